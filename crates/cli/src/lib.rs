@@ -1,0 +1,1 @@
+//! The tackroom command: install one plugin into every coding agent.

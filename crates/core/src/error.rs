@@ -1,0 +1,106 @@
+use std::{
+    fmt, io,
+    path::{Path, PathBuf},
+};
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request makes no sense: an unknown harness, surface or platform, or a missing choice.
+    Usage,
+    /// The plugin cannot be loaded.
+    Plugin,
+    /// The plugin's source cannot be fetched.
+    Source,
+    /// A harness's config cannot be read or safely changed.
+    Config,
+    /// No plugin of that name is installed.
+    NotInstalled,
+    /// The plugin's name belongs to another program or source.
+    NameTaken,
+    /// A record of the ledger is damaged or too new.
+    Ledger,
+    /// Another run holds the lock.
+    Busy,
+    /// The input is past a documented limit.
+    Limit,
+    /// The system refused a read or a write.
+    Io,
+}
+
+/// The one error type: a kind, a cause, and where known the file and the remedy.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    path: Option<PathBuf>,
+    hint: Option<String>,
+}
+
+impl Error {
+    /// An error with its cause in words.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), path: None, hint: None }
+    }
+
+    /// A failed read or write of `path`.
+    pub fn io(path: &Path, cause: &io::Error) -> Self {
+        let hint = match cause.kind() {
+            io::ErrorKind::NotFound => "check the path",
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "check its owner and permissions",
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space, then run again",
+            _ => "clear the cause, then run again",
+        };
+        Self::new(ErrorKind::Io, cause.to_string()).with_path(path).with_hint(hint)
+    }
+
+    /// Names the file at fault.
+    #[must_use]
+    pub fn with_path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.path = Some(path.into());
+        self
+    }
+
+    /// Adds the remedy.
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The cause alone, without file and remedy.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The file at fault.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What the user can do about it.
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(f, "{}: ", path.display())?;
+        }
+        f.write_str(&self.message)?;
+        match &self.hint {
+            Some(hint) => write!(f, "\n  fix: {hint}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,1 @@
+//! The lossless config editors of tackroom.

@@ -1,0 +1,1 @@
+//! The planner, ledger and writer of tackroom.

@@ -1,0 +1,1 @@
+//! The hook runner and server launcher of tackroom.

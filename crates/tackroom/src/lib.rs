@@ -1,0 +1,1 @@
+//! Install one plugin into every coding agent on a machine.
