@@ -1,0 +1,9 @@
+//! How a harness spells things. A dialect is data, with room for one pure function where a harness is odd.
+
+mod mcp;
+mod prompts;
+mod syntax;
+
+pub use mcp::{Field, Layering, Mcp, ServerFinisher, Vars};
+pub use prompts::{CommandForm, Commands, Numbering, SubagentFacts, SubagentForm, Subagents, ToolList};
+pub use syntax::{Json, Syntax};

@@ -1,0 +1,1 @@
+//! The antigravity-cli backend.

@@ -1,0 +1,1 @@
+//! The devin backend.

@@ -1,0 +1,1 @@
+//! The jetbrains-copilot backend.

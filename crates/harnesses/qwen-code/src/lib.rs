@@ -1,0 +1,1 @@
+//! The qwen-code backend.

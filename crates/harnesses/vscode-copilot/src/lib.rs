@@ -1,0 +1,1 @@
+//! The vscode-copilot backend.
