@@ -1,0 +1,152 @@
+//! `cargo xtask live`: installs the sample with the real binary, and watches what real agents then do.
+
+mod cache;
+mod checks;
+mod mock;
+mod offline;
+mod recipes;
+mod scenarios;
+mod table;
+mod tackroom;
+mod terminal;
+mod trust;
+mod world;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
+use serde_json::Value;
+
+use cache::Cache;
+use scenarios::{Case, Scenario};
+use table::{Row, Totals, Verdict};
+use world::{Suite, World};
+
+pub use offline::{InsideArgs, run_inside};
+
+/// The arguments of `cargo xtask live`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The agents to run [default: all]
+    #[arg(value_name = "ID", value_parser = PossibleValuesParser::new(recipes::ALL.map(|agent| agent.id)))]
+    ids: Vec<String>,
+    /// The scenarios to run [default: all]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    scenario: Vec<Scenario>,
+    /// The binary to test [default: build it]
+    #[arg(long, value_name = "PATH")]
+    tackroom: Option<PathBuf>,
+    /// How many agents run at once
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..))]
+    jobs: u8,
+    /// Keep the homes and logs of the cases that pass, too
+    #[arg(long)]
+    keep: bool,
+}
+
+/// Runs the suite, and fails unless something ran and nothing failed.
+pub fn run(args: &Args) -> Result<()> {
+    ensure!(cfg!(target_os = "linux"), "the live suite needs Linux, for its namespaces");
+    let scenarios = if args.scenario.is_empty() { Scenario::value_variants() } else { &args.scenario };
+    let agents =
+        recipes::ALL.into_iter().filter(|agent| args.ids.is_empty() || args.ids.iter().any(|id| id == agent.id));
+    let mut cases: Vec<Case> =
+        agents.flat_map(|agent| scenarios.iter().flat_map(|scenario| scenario.cases(agent))).collect();
+
+    let cache = Cache::open()?;
+    let (mut programs, mut skipped) = (BTreeMap::new(), BTreeMap::new());
+    for Case { agent, .. } in &cases {
+        if !programs.contains_key(agent.id) && !skipped.contains_key(agent.id) {
+            match cache.provide(agent) {
+                Ok(found) => drop(programs.insert(agent.id, found)),
+                Err(fault) => drop(skipped.insert(agent.id, fault)),
+            }
+        }
+    }
+    cases.retain(|case| programs.contains_key(case.agent.id));
+    let skipped: String = skipped.iter().map(|(id, fault)| format!("skipped {id}: {fault:#}\n")).collect();
+    ensure!(
+        !cases.is_empty(),
+        "no agent ran: none of those chosen has these scenarios and could be installed\n{skipped}"
+    );
+
+    let root = tempfile::Builder::new().prefix("run-").tempdir_in(&cache.root)?;
+    let (xtask, tackroom) = (root.path().join("xtask"), root.path().join("tackroom"));
+    fs::copy("/proc/self/exe", &xtask)?;
+    if cases.iter().any(|case| case.scenario != Scenario::Control) {
+        let built = args.tackroom.clone().map_or_else(build_tackroom, Ok)?;
+        fs::copy(&built, &tackroom).with_context(|| format!("read {}", built.display()))?;
+    }
+    let suite = Suite { root: root.path().to_owned(), xtask, tackroom, programs };
+
+    let start = Instant::now();
+    let rows = play_all(&suite, &cases, args);
+    for &scenario in scenarios {
+        let own: Vec<&Row> =
+            cases.iter().zip(&rows).filter(|(case, _)| case.scenario == scenario).map(|(_, row)| row).collect();
+        if let Some(name) = scenario.to_possible_value().filter(|_| !own.is_empty()) {
+            let about = name.get_help().map(ToString::to_string).unwrap_or_default();
+            println!("## {}\n{about}.\n\n{}", name.get_name(), table::render(&own));
+        }
+    }
+    let totals = Totals::of(rows.iter().flat_map(|row| &row.cells));
+    println!("{skipped}In all: {totals}, in {} s", start.elapsed().as_secs());
+    if totals.failed > 0 || args.keep {
+        println!("Homes and logs are kept in {}", root.keep().display());
+    }
+    ensure!(totals.failed == 0, "{} live checks failed", totals.failed);
+    Ok(())
+}
+
+/// One row for each case, in their order.
+fn play_all(suite: &Suite, cases: &[Case], args: &Args) -> Vec<Row> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices.map_while(|index| Some((index, play(suite, cases.get(index)?, args.keep)))).collect::<Vec<_>>()
+    };
+    let rows: BTreeMap<usize, Row> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..args.jobs).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    rows.into_values().collect()
+}
+
+fn play(suite: &Suite, case: &Case, keep: bool) -> Row {
+    let start = Instant::now();
+    let scenario = case.scenario.to_possible_value().map(|name| name.get_name().to_owned()).unwrap_or_default();
+    let label = format!("{} {}", case.agent.id, case.variant).trim_end().to_owned();
+    let root = suite.root.join(format!("{scenario}-{}", label.replace(' ', "-")));
+    let played = World::new(suite, case.agent, &root, case.home).and_then(|mut world| (case.play)(&mut world));
+    let cells = played.unwrap_or_else(|fault| vec![("setup", Verdict::Fail(format!("{fault:#}")))]);
+    let totals = Totals::of(&cells);
+    eprintln!("{scenario} {label}: {totals} ({} s)", start.elapsed().as_secs());
+    if totals.failed == 0 && !keep {
+        // Some agents unpack hundreds of megabytes into each home. What resists goes with the run's folder.
+        fs::remove_dir_all(&root).ok();
+    }
+    Row { label, cells, logs: root.join("logs") }
+}
+
+fn build_tackroom() -> Result<PathBuf> {
+    let built = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        .args(["build", "--package", "tackroom-cli", "--message-format", "json-render-diagnostics"])
+        .current_dir(crate::workspace_root())
+        .stderr(Stdio::inherit())
+        .output()
+        .context("start cargo")?;
+    ensure!(built.status.success(), "tackroom does not build");
+    let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>().map_while(Result::ok);
+    let programs = messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from));
+    programs.filter(|path| path.ends_with(Path::new("tackroom"))).last().context("cargo built no tackroom binary")
+}

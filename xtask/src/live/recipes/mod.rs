@@ -1,0 +1,137 @@
+//! What each agent needs to take a turn against the mock model, as data.
+
+mod agents;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::checks::{Check, SKILL_DESCRIPTION};
+use super::trust::Step;
+
+pub use agents::ALL;
+
+/// Stands for the prompt in a command line.
+pub const PROMPT: &str = "{prompt}";
+/// Stands for the same, for an agent that takes a command as `--command NAME ARGUMENT`.
+pub const COMMAND_BY_FLAG: &str = "{command}";
+
+pub struct Agent {
+    /// The harness id, with `-floor` for the oldest version that tackroom accepts.
+    pub id: &'static str,
+    pub package: Package,
+    pub program: &'static str,
+    /// A runtime other than Node, as a path in the npm prefix.
+    pub interpreter: Option<&'static str>,
+    /// The user's own config before the install, from the home folder. It points the agent at the mock.
+    pub files: &'static [(&'static str, &'static str)],
+    /// A command that does the same, where no file does.
+    pub setup: &'static [&'static str],
+    pub env: &'static [(&'static str, &'static str)],
+    /// One turn with no terminal. Empty when a turn needs an account.
+    pub headless: &'static [&'static str],
+    pub terminal: Option<&'static Terminal>,
+    pub shell: Shell,
+    /// What the user types for the sample's `note` command.
+    pub command: Option<&'static str>,
+    /// False where the agent has no placeholder, and sends the argument beside the body.
+    pub argument_in_place: bool,
+    /// What a request holds once for each listing of the skill.
+    pub skill_mark: &'static str,
+    /// What the user grants before the plugin works at either scope, and what a project needs on top.
+    pub trust: &'static [Step],
+    pub project_trust: &'static [Step],
+    pub project: Project,
+    /// What this version cannot show, and why.
+    pub limits: &'static [(Check, &'static str)],
+}
+
+#[derive(Clone, Copy)]
+pub enum Package {
+    Npm(&'static [&'static str]),
+    /// For a package whose install scripts download from elsewhere.
+    NpmWithoutScripts(&'static [&'static str]),
+    Conda(&'static str),
+}
+
+/// From where the agent finds a project's files.
+#[derive(PartialEq)]
+pub enum Project {
+    Nowhere,
+    Root,
+    AnySubfolder,
+}
+
+pub struct Shell {
+    pub tool: &'static str,
+    /// JSON, in which `@` stands for the command.
+    pub arguments: &'static str,
+}
+
+pub struct Terminal {
+    pub argv: &'static [&'static str],
+    /// Text that shows a dialog, and the tmux keys that answer it.
+    pub dialogs: &'static [(&'static str, &'static str)],
+    /// Text that shows that a prompt can be typed.
+    pub ready: &'static str,
+    /// Commands expand only here.
+    pub for_commands: bool,
+    pub has_status_line: bool,
+}
+
+impl Agent {
+    const USUAL: Self = Self {
+        id: "",
+        package: Package::Npm(&[]),
+        program: "",
+        interpreter: None,
+        files: &[],
+        setup: &[],
+        env: &[],
+        headless: &[],
+        terminal: None,
+        shell: Shell { tool: "bash", arguments: r#"{"command": @, "description": "Probe"}"# },
+        command: Some("/note"),
+        argument_in_place: true,
+        skill_mark: SKILL_DESCRIPTION,
+        trust: &[],
+        project_trust: &[],
+        project: Project::Root,
+        limits: &[],
+    };
+
+    pub fn harness(&self) -> &'static str {
+        self.id.trim_end_matches("-floor")
+    }
+
+    pub fn takes_turns(&self) -> bool {
+        !self.headless.is_empty()
+    }
+
+    pub fn limit(&self, check: Check) -> Option<&'static str> {
+        let stated = self.limits.iter().find(|(limited, _)| *limited == check).map(|&(_, why)| why);
+        let has_status_line = self.terminal.is_some_and(|terminal| terminal.has_status_line);
+        stated.or((check == Check::StatusLine && !has_status_line).then_some("the agent has no status line"))
+    }
+}
+
+impl Shell {
+    pub fn arguments_for(&self, command: &str) -> Result<Value> {
+        Ok(serde_json::from_str(&self.arguments.replace('@', &Value::from(command).to_string()))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_recipe_is_whole() {
+        for agent in ALL {
+            assert!(agent.shell.arguments_for("a \"b\"").is_ok(), "{}", agent.id);
+            let prompts = agent.headless.iter().filter(|word| [PROMPT, COMMAND_BY_FLAG].contains(word));
+            assert_eq!(prompts.count(), usize::from(agent.takes_turns()), "{}", agent.id);
+            assert_eq!(agent.command.is_none(), agent.limit(Check::Command).is_some(), "{}", agent.id);
+            assert_eq!(ALL.iter().filter(|other| other.id == agent.id).count(), 1, "{}", agent.id);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Each gate, both ways: what `status` says against what the agent loads.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+
+use super::super::checks::Check::{self, Command, Context as HookContext, Guard, Rule, Server, Skill, Subagent, Token};
+use super::super::checks::{Evidence, require};
+use super::super::recipes::PROMPT;
+use super::super::table::Cells;
+use super::super::tackroom::{Reach, Scope};
+use super::super::trust::{self, Step};
+use super::super::world::{World, write};
+use super::installs::BRIEFLY;
+
+pub struct Gate {
+    pub agent: &'static str,
+    pub name: &'static str,
+    scope: Scope,
+    /// What leaves this gate, and no other, closed.
+    before: &'static [Step],
+    grant: &'static [Step],
+    /// The checks that the gate holds back.
+    holds: &'static [Check],
+    look: fn(&World) -> Result<Evidence>,
+}
+
+const USUAL: Gate = Gate {
+    agent: "",
+    name: "folder",
+    scope: Scope::Project,
+    before: &[],
+    grant: &[],
+    holds: &[],
+    look: |world| world.turn(),
+};
+
+pub static ALL: [Gate; 10] = [
+    Gate {
+        agent: "claude",
+        grant: &[trust::claude_folder],
+        holds: &[Server, Token, Guard, HookContext, Skill, Subagent],
+        ..USUAL
+    },
+    Gate { agent: "codex", grant: &[trust::codex_project], holds: &[Server, Token, Subagent], ..USUAL },
+    Gate {
+        agent: "codex",
+        name: "hook-hash",
+        scope: Scope::User,
+        grant: &[trust::codex_hooks],
+        holds: &[Guard, HookContext],
+        ..USUAL
+    },
+    Gate {
+        agent: "gemini",
+        before: &[trust::gemini_distrust],
+        grant: &[trust::gemini_folder],
+        holds: &[Server, Token, HookContext, Skill],
+        // In an untrusted folder it starts only in a terminal.
+        look: |world| world.typed_turn()?.context("the recipe has no terminal"),
+        ..USUAL
+    },
+    Gate {
+        agent: "gemini",
+        name: "subagent",
+        before: &[trust::gemini_folder],
+        grant: &[trust::gemini_subagent],
+        holds: &[Subagent],
+        ..USUAL
+    },
+    Gate {
+        agent: "qwen-code",
+        name: "approval",
+        grant: &[trust::qwen_servers],
+        holds: &[Server, Token],
+        look: qwen_without_yolo,
+        ..USUAL
+    },
+    Gate {
+        agent: "qwen-code",
+        before: &[trust::qwen_servers, trust::qwen_turn_folder_trust_on],
+        grant: &[trust::qwen_folder],
+        holds: &[Server, Token, HookContext, Rule],
+        look: qwen_without_yolo,
+        ..USUAL
+    },
+    Gate {
+        agent: "copilot-cli",
+        grant: &[trust::copilot_folder],
+        holds: &[Server, Token, Guard, HookContext],
+        ..USUAL
+    },
+    Gate { agent: "kimi", grant: &[trust::kimi_folder], holds: &[Server, Token], ..USUAL },
+    Gate {
+        agent: "pi",
+        grant: &[trust::pi_folder],
+        holds: &[Server, Token, Guard, HookContext, Skill, Command],
+        ..USUAL
+    },
+];
+
+/// `-y` skips the approval of servers. Without it there is no shell tool, so the model calls none.
+fn qwen_without_yolo(world: &World) -> Result<Evidence> {
+    world.turn_with(&["qwen", "--auth-type", "openai", "-p", PROMPT], &[])
+}
+
+impl Gate {
+    pub fn play(&self, world: &mut World) -> Result<Cells> {
+        world.install(self.scope, Reach::ThisAgent)?;
+        world.put_on_path(&world.suite.tackroom)?;
+        self.before.iter().try_for_each(|step| step(world))?;
+        world.uses_command = self.holds.contains(&Command);
+        let says_gated = world.status(self.scope)?.says("gated", self.holds);
+        let patience = std::mem::replace(&mut world.patience, BRIEFLY);
+        let closed = (self.look)(world)?;
+        let leaked: Vec<_> = self.holds.iter().filter(|check| check.left_a_trace(world.agent, &closed)).collect();
+        let held_back = closed.ended_well().and(require(leaked.is_empty(), format!("{leaked:?} loaded all the same")));
+
+        world.patience = patience;
+        self.grant.iter().try_for_each(|step| step(world))?;
+        let says_active = world.status(self.scope)?.says("active", self.holds);
+        let open = (self.look)(world)?;
+        let judge = |check: &Check| check.judge(world.agent, &open).map_err(|why| format!("{}: {why}", check.name()));
+        let loaded = self.holds.iter().try_for_each(judge);
+        Ok(vec![
+            ("says gated", says_gated.into()),
+            ("held back", held_back.into()),
+            ("says active", says_active.into()),
+            ("loaded", loaded.into()),
+        ])
+    }
+}
+
+/// Our verdict on each hook against Codex's own, through approval and two updates of the plugin.
+pub fn codex_agrees(world: &mut World) -> Result<Cells> {
+    world.install(Scope::User, Reach::ThisAgent)?;
+    let mut cells = vec![("says gated", agreement(world, [false, false])?.into())];
+    trust::codex_hooks(world)?;
+    cells.push(("says active", agreement(world, [true, true])?.into()));
+
+    edit_source(world, ".claude-plugin/plugin.json", "0.1.0", "0.2.0")?;
+    edit_source(world, "scripts/guard_bash.py", "a forbidden word", "a word that is forbidden")?;
+    world.tackroom(Scope::User, &["update"])?;
+    cells.push(("new script", agreement(world, [true, true])?.into()));
+
+    // The matcher is part of what Codex hashes, so this update must ask again for that one hook.
+    edit_source(world, ".claude-plugin/plugin.json", "0.2.0", "0.3.0")?;
+    edit_source(world, "hooks/hooks.json", r#""Bash""#, r#""Bash|Edit""#)?;
+    world.tackroom(Scope::User, &["update"])?;
+    cells.push(("new matcher", agreement(world, [true, false])?.into()));
+    Ok(cells)
+}
+
+/// Whether Codex and `status` both give the SessionStart and the PreToolUse hook the `trusted` verdicts.
+fn agreement(world: &World, trusted: [bool; 2]) -> Result<Result<(), String>> {
+    let (hooks, status) = (trust::codex_hook_list(world)?, world.status(Scope::User)?);
+    let mut events = [("sessionStart", HookContext), ("preToolUse", Guard)].into_iter().zip(trusted);
+    Ok(events.try_for_each(|((event, check), trusted)| {
+        let own: Vec<_> =
+            hooks.iter().filter(|hook| hook["eventName"] == event).map(|hook| &hook["trustStatus"]).collect();
+        let is_expected = matches!(own[..], [verdict] if (verdict == "trusted") == trusted);
+        require(is_expected, format!("codex lists {event} as {own:?}"))?;
+        status.says(if trusted { "active" } else { "gated" }, &[check])
+    }))
+}
+
+fn edit_source(world: &World, file: &str, old: &str, new: &str) -> Result<()> {
+    let path = world.source().join(file);
+    let text = fs::read_to_string(&path)?;
+    anyhow::ensure!(text.contains(old), "the sample's {file} no longer holds {old}");
+    write(&path, &text.replace(old, new))
+}

@@ -1,0 +1,121 @@
+//! The scenarios that run the whole list of checks.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::super::checks::{Check, Evidence, require};
+use super::super::recipes::Project;
+use super::super::table::{Cells, Verdict};
+use super::super::tackroom::{Reach, Scope};
+use super::super::world::{World, text};
+
+/// How long to wait for something that should not come.
+pub const BRIEFLY: Duration = Duration::from_secs(2);
+
+/// A turn without a terminal, and one in it where the agent shows something only there.
+struct Turns {
+    headless: Evidence,
+    typed: Option<Evidence>,
+}
+
+impl Turns {
+    fn take(world: &World) -> Result<Self> {
+        Ok(Self { headless: world.turn()?, typed: world.typed_turn()? })
+    }
+
+    fn showing(&self, world: &World, check: Check) -> &Evidence {
+        let for_commands = world.agent.terminal.is_some_and(|terminal| terminal.for_commands);
+        let is_typed = check == Check::StatusLine || check == Check::Command && for_commands;
+        self.typed.as_ref().filter(|_| is_typed).unwrap_or(&self.headless)
+    }
+
+    fn ended_well(&self, world: &World) -> (&'static str, Verdict) {
+        let typed = self.typed.as_ref().map_or(Ok(()), Evidence::ended_well);
+        let both = Check::Turn.judge(world.agent, &self.headless).and(typed.map_err(|why| format!("terminal: {why}")));
+        (Check::Turn.name(), both.into())
+    }
+}
+
+/// Shows that each check can fail. Here `ok` means that the piece left no trace.
+pub fn control(world: &mut World) -> Result<Cells> {
+    world.patience = BRIEFLY;
+    grant(world, Scope::User)?;
+    let turns = Turns::take(world)?;
+    let mut cells = vec![turns.ended_well(world)];
+    for check in Check::OF_PLUGIN.into_iter().filter(|&check| world.agent.limit(check).is_none()) {
+        let run = turns.showing(world, check);
+        let shows = check.left_a_trace(world.agent, run) || check.judge(world.agent, run).is_ok();
+        cells.push((check.name(), require(!shows, "it shows without an install").into()));
+    }
+    Ok(cells)
+}
+
+pub fn user(world: &mut World) -> Result<Cells> {
+    world.install(Scope::User, Reach::Every)?;
+    prove(world, Scope::User)
+}
+
+pub fn project(world: &mut World) -> Result<Cells> {
+    world.install(Scope::Project, Reach::Every)?;
+    prove(world, Scope::Project)
+}
+
+pub fn awkward(world: &mut World, scope: Scope) -> Result<Cells> {
+    world.install(scope, Reach::ThisAgent)?;
+    fs::remove_dir_all(world.home.join("downloads"))?;
+    prove(world, scope)
+}
+
+/// `world` is the teammate's. The author's machine is gone before the teammate starts.
+pub fn clone(world: &mut World) -> Result<Cells> {
+    let author = World::new(world.suite, world.agent, &world.root.join("author"), "home")?;
+    author.install(Scope::Project, Reach::ThisAgent)?;
+    author.git(&["add", "--all"])?;
+    author.git(&["commit", "--quiet", "--message", "Add field-notes"])?;
+    world.project = world.home.join("elsewhere/project");
+    world.git(&["clone", "--quiet", &text(&author.project), &text(&world.project)])?;
+    fs::remove_dir_all(&author.root)?;
+    world.cwd = world.project.join(if world.agent.project == Project::AnySubfolder { "src/deep" } else { "" });
+    world.cwd = fs::create_dir_all(&world.cwd).and_then(|()| world.cwd.canonicalize())?;
+
+    let mut cells = prove(world, Scope::Project)?;
+    fs::remove_file(world.root.join("bin/tackroom"))?;
+    world.patience = BRIEFLY;
+    cells.push(("off PATH", Check::Turn.judge(world.agent, &world.turn()?).into()));
+    Ok(cells)
+}
+
+fn grant(world: &World, scope: Scope) -> Result<()> {
+    let for_project = if scope == Scope::Project { world.agent.project_trust } else { &[] };
+    for_project.iter().chain(world.agent.trust).try_for_each(|step| step(world))
+}
+
+/// Grants trust, takes the turns, and runs every check.
+fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
+    if scope == Scope::Project {
+        world.put_on_path(&world.suite.tackroom)?;
+    }
+    grant(world, scope)?;
+    let status = world.status(scope)?;
+    world.uses_command = status.says("active", &[Check::Command]).is_ok();
+    let turns = Turns::take(world)?;
+    let mut cells = vec![turns.ended_well(world)];
+    let mut tried = Vec::new();
+    // In a project, a marker file could name the agent in place of its variable.
+    for check in Check::OF_PLUGIN.into_iter().chain((scope == Scope::User).then_some(Check::Detect)) {
+        // At user scope only the secret may go unserved: any other piece that tackroom gives up on is a failure.
+        let excused = status.unsupported(check).filter(|_| scope == Scope::Project || check == Check::Token);
+        let verdict = match world.agent.limit(check).map(str::to_owned).or(excused) {
+            Some(why) => Verdict::NotApplicable(why),
+            None => {
+                tried.extend(check.piece().map(|_| check));
+                check.judge(world.agent, turns.showing(world, check)).into()
+            }
+        };
+        cells.push((check.name(), verdict));
+    }
+    cells.push(("status", status.says("active", &tried).into()));
+    Ok(cells)
+}

@@ -1,0 +1,75 @@
+//! The scenarios, each a list of cases that fill one row of a table.
+
+mod gates;
+mod installs;
+mod no_account;
+
+use anyhow::Result;
+
+use super::recipes::{Agent, Project};
+use super::table::Cells;
+use super::tackroom::Scope;
+use super::world::World;
+
+/// The agents that go through the scenarios about unusual setups.
+const IN_DEPTH: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
+const AWKWARD_HOME: &str = "a b'c$d";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Scenario {
+    /// No install: the turn works, and no piece of the plugin shows
+    Control,
+    /// User scope, with every harness installed into the same home
+    User,
+    /// Project scope, with every harness installed into the same repository
+    Project,
+    /// User scope, as far as an agent goes without an account
+    NoAccount,
+    /// Both scopes in a home named a b'c$d, with the source and the installer deleted
+    Awkward,
+    /// A teammate's clone of the project, with and without tackroom on PATH
+    Clone,
+    /// Status says gated and the agent loads nothing; once trusted, status says active and it loads
+    Gates,
+}
+
+/// One row: what to do on a fresh machine.
+pub struct Case {
+    pub scenario: Scenario,
+    pub agent: &'static Agent,
+    /// Tells the rows of one agent apart.
+    pub variant: &'static str,
+    pub home: &'static str,
+    pub play: Box<dyn Fn(&mut World) -> Result<Cells> + Sync>,
+}
+
+impl Scenario {
+    pub fn cases(self, agent: &'static Agent) -> Vec<Case> {
+        let case = |variant, play| Case { scenario: self, agent, variant, home: "home", play };
+        let in_depth = IN_DEPTH.contains(&agent.id);
+        match self {
+            Self::Control if agent.takes_turns() => vec![case("", Box::new(installs::control))],
+            Self::User if agent.takes_turns() => vec![case("", Box::new(installs::user))],
+            Self::Project if agent.takes_turns() && agent.project != Project::Nowhere => {
+                vec![case("", Box::new(installs::project))]
+            }
+            Self::NoAccount if !agent.takes_turns() => vec![case("", Box::new(no_account::play))],
+            Self::Awkward if in_depth => [("user", Scope::User), ("project", Scope::Project)]
+                .map(|(variant, scope)| Case {
+                    home: AWKWARD_HOME,
+                    ..case(variant, Box::new(move |world| installs::awkward(world, scope)))
+                })
+                .into(),
+            Self::Clone if in_depth => vec![case("", Box::new(installs::clone))],
+            Self::Gates => {
+                let own = gates::ALL.iter().filter(|gate| gate.agent == agent.id);
+                let mut cases: Vec<_> = own.map(|gate| case(gate.name, Box::new(|world| gate.play(world)))).collect();
+                if agent.id == "codex" {
+                    cases.push(case("hooks-list", Box::new(gates::codex_agrees)));
+                }
+                cases
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Types one prompt into an agent's terminal interface, through a tmux server of the run's own.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::mock::Recorder;
+use super::offline::{Deadline, Job};
+
+/// Interfaces take keys that come too fast for a paste, and drop those that come while they redraw.
+const PAUSE: Duration = Duration::from_millis(700);
+
+#[derive(Serialize, Deserialize)]
+pub struct Typing {
+    /// Text that shows a start-up dialog, and the tmux keys that answer it.
+    pub dialogs: Vec<(String, String)>,
+    /// Text that shows that the agent takes a prompt.
+    pub ready: String,
+    pub prompt: String,
+    /// Text to give a little more time to appear after the turn.
+    pub hoped_for: Option<String>,
+}
+
+pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadline: Deadline) -> Result<()> {
+    // The socket lies in the scratch TMPDIR, so no other tmux server is in reach.
+    let socket = format!("{}/tmux", job.env.get("TMPDIR").context("the job has no TMPDIR")?);
+    let tmux = |args: &[&str]| {
+        let ran = job.command("tmux").args(["-u", "-f", "/dev/null", "-S", &socket]).args(args).output()?;
+        ensure!(ran.status.success(), "the terminal is gone: {}", String::from_utf8_lossy(&ran.stderr).trim());
+        Ok(String::from_utf8_lossy(&ran.stdout).into_owned())
+    };
+    let screen = || -> Result<String> {
+        thread::sleep(Duration::from_millis(200));
+        let screen = tmux(&["capture-pane", "-p", "-J"])?;
+        fs::write(logs.join("stdout"), &screen)?;
+        Ok(screen)
+    };
+    let press = |keys: &[&str]| {
+        thread::sleep(PAUSE);
+        tmux(&[&["send-keys"], keys].concat()).map(drop)
+    };
+    let argv: Vec<&str> = job.argv.iter().map(String::as_str).collect();
+    tmux(&[&["new-session", "-d", "-x", "200", "-y", "60", "env"], &argv[..]].concat())?;
+
+    let answer_dialog = |screen: &str| -> Result<bool> {
+        let Some((_, keys)) = typing.dialogs.iter().find(|(text, _)| screen.contains(text)) else { return Ok(false) };
+        keys.split(' ').try_for_each(|key| press(&[key]))?;
+        thread::sleep(PAUSE);
+        Ok(true)
+    };
+    deadline.wait_for("the agent to take a prompt", || {
+        let screen = screen()?;
+        Ok(!answer_dialog(&screen)? && screen.contains(&typing.ready))
+    })?;
+    press(&["-l", &typing.prompt])?;
+    let last_word = typing.prompt.rsplit(' ').next().unwrap_or_default();
+    deadline.wait_for("the prompt to show", || Ok(screen()?.contains(last_word)))?;
+    press(&["Enter"])?;
+    deadline.wait_for("the turn to end", || {
+        answer_dialog(&screen()?)?;
+        Ok(recorder.lock().finished)
+    })?;
+    if let Some(text) = &typing.hoped_for {
+        // Whether it came is for the checks to say.
+        let soon = Deadline(Instant::now() + job.script.patience);
+        soon.wait_for(text, || Ok(screen()?.contains(text))).ok();
+    }
+    Ok(())
+}

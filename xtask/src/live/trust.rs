@@ -1,0 +1,124 @@
+//! Each way in which a user lets an agent load something: the agent's own command, or the record that its prompt writes.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::offline::{Input, read_log};
+use super::world::{World, text, write};
+
+pub type Step = fn(&World) -> Result<()>;
+
+pub fn claude_folder(world: &World) -> Result<()> {
+    let entry = json!({"hasTrustDialogAccepted": true, "enableAllProjectMcpServers": true});
+    merge_json(&world.home.join(".claude.json"), json!({"projects": {text(&world.cwd): entry}}))
+}
+
+pub fn codex_project(world: &World) -> Result<()> {
+    append_to_codex_config(world, &format!("[projects.{}]\ntrust_level = \"trusted\"", json!(text(&world.project))))
+}
+
+/// Approves each hook that Codex lists, with the hash that Codex itself computed.
+pub fn codex_hooks(world: &World) -> Result<()> {
+    codex_hook_list(world)?.iter().try_for_each(|hook| codex_hook(world, hook))
+}
+
+pub fn codex_hook(world: &World, hook: &Value) -> Result<()> {
+    if hook["trustStatus"] == "trusted" {
+        return Ok(());
+    }
+    append_to_codex_config(world, &format!("[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]))
+}
+
+/// Codex's own answer to `hooks/list`.
+pub fn codex_hook_list(world: &World) -> Result<Vec<Value>> {
+    let hello = json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "live", "version": "1"}}});
+    let dialogue = [
+        ("", hello.to_string()),
+        (r#""id":1"#, json!({"method": "initialized"}).to_string()),
+        ("", json!({"id": 2, "method": "hooks/list", "params": {}}).to_string()),
+        (r#""id":2"#, String::new()),
+    ];
+    let input = Input::Dialogue(dialogue.into_iter().map(|(awaited, line)| (awaited.to_owned(), line)).collect());
+    let run = world.run("hooks-list", &["codex", "app-server"], input)?;
+    let mut replies = run.outcome.output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let hooks = replies
+        .find(|reply| reply["id"] == 2)
+        .and_then(|reply| reply["result"]["data"][0]["hooks"].as_array().cloned());
+    hooks.with_context(|| format!("codex did not answer hooks/list: see {}", run.logs.display()))
+}
+
+fn append_to_codex_config(world: &World, table: &str) -> Result<()> {
+    let path = world.home.join(".codex/config.toml");
+    write(&path, &format!("{}\n{table}\n", read_log(&path)))
+}
+
+pub fn gemini_folder(world: &World) -> Result<()> {
+    merge_json(&world.home.join(".gemini/trustedFolders.json"), json!({text(&world.project): "TRUST_FOLDER"}))
+}
+
+pub fn gemini_distrust(world: &World) -> Result<()> {
+    merge_json(&world.home.join(".gemini/trustedFolders.json"), json!({text(&world.project): "DO_NOT_TRUST"}))
+}
+
+pub fn gemini_subagent(world: &World) -> Result<()> {
+    let Ok(file) = fs::read(world.project.join(".gemini/agents/note-checker.md")) else { return Ok(()) };
+    let record = json!({text(&world.project): {"note-checker": sha256(&file)}});
+    merge_json(&world.home.join(".gemini/acknowledgments/agents.json"), record)
+}
+
+pub fn qwen_servers(world: &World) -> Result<()> {
+    for server in ["notes-local", "notes-remote"] {
+        world.succeed("approve", &["qwen", "mcp", "approve", server])?;
+    }
+    Ok(())
+}
+
+pub fn qwen_turn_folder_trust_on(world: &World) -> Result<()> {
+    merge_json(&world.home.join(".qwen/settings.json"), json!({"security": {"folderTrust": {"enabled": true}}}))
+}
+
+pub fn qwen_folder(world: &World) -> Result<()> {
+    merge_json(&world.home.join(".qwen/trustedFolders.json"), json!({text(&world.project): "TRUST_FOLDER"}))
+}
+
+pub fn copilot_folder(world: &World) -> Result<()> {
+    merge_json(&world.home.join(".copilot/config.json"), json!({"trustedFolders": [text(&world.project)]}))
+}
+
+pub fn kimi_folder(world: &World) -> Result<()> {
+    let root = text(&world.project);
+    let name = format!("wd_project_{}", &sha256(root.as_bytes())[..12]);
+    merge_json(&world.home.join(".kimi-code/workspace-trust").join(name), json!({"root": root, "trustedAt": 1}))
+}
+
+pub fn pi_folder(world: &World) -> Result<()> {
+    merge_json(&world.home.join(".pi/agent/trust.json"), json!({text(&world.project): true}))
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Lays `patch` over a JSON file. Comment lines, with which Copilot starts its state file, are dropped.
+fn merge_json(path: &Path, patch: Value) -> Result<()> {
+    let old: String = read_log(path).lines().filter(|line| !line.starts_with("//")).collect();
+    let mut value = match old.trim() {
+        "" => json!({}),
+        old => serde_json::from_str(old).with_context(|| format!("parse {}", path.display()))?,
+    };
+    merge(&mut value, patch);
+    write(path, &format!("{value:#}\n"))
+}
+
+fn merge(value: &mut Value, patch: Value) {
+    match (value, patch) {
+        (Value::Object(fields), Value::Object(patch)) => {
+            patch.into_iter().for_each(|(key, field)| merge(fields.entry(key).or_insert(Value::Null), field));
+        }
+        (value, patch) => *value = patch,
+    }
+}
