@@ -1,0 +1,205 @@
+//! A config file under edit: the rules that all formats share.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::editor::{Addition, Comments, Editor, Piece, Shape};
+use crate::path::describe;
+use crate::spelling::check_depth;
+use crate::text::BOM;
+use crate::{Error, Format, Scaffold, Step};
+
+/// A config file whose top level is a map.
+pub struct Document {
+    editor: Box<dyn Editor>,
+    has_bom: bool,
+    scaffold: Scaffold,
+}
+
+/// The stored form of a displaced entry. The value serves when the text no longer fits the file.
+#[derive(Serialize, Deserialize)]
+struct Displaced {
+    pieces: Vec<Piece>,
+    value: Value,
+}
+
+impl Document {
+    /// Reads a file. A blank one, or one of comments alone, is an empty map.
+    pub fn parse(bytes: Vec<u8>, format: Format, scaffold: Scaffold) -> Result<Document, Error> {
+        if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 1..=0xff, ..] | [1..=0xff, 0, ..]) {
+            return Err(Error::at("", 0, "the file is UTF-16; save it as UTF-8"));
+        }
+        let mut text = String::from_utf8(bytes).map_err(|error| {
+            Error::at(error.as_bytes(), error.utf8_error().valid_up_to(), "the file is not UTF-8; save it as UTF-8")
+        })?;
+        let has_bom = text.starts_with(BOM);
+        if has_bom {
+            if matches!(format, Format::Json(tolerance) if !tolerance.bom) {
+                return Err(Error::at("", 0, "a byte order mark (BOM) is not allowed in this file; save it without"));
+            }
+            text.drain(..BOM.len());
+        }
+        Ok(Self { editor: format.open(text)?, has_bom, scaffold })
+    }
+
+    /// The value at `path`; the empty path is the whole document.
+    ///
+    /// A step into the wrong type, or over a repeated key, is an error. A YAML null on the way counts as empty.
+    pub fn get(&self, path: &[Step]) -> Result<Option<Value>, Error> {
+        let reach = self.editor.reach(path)?;
+        match reach.shape {
+            _ if reach.depth < path.len() => Ok(None),
+            Shape::Vacant if path.is_empty() => Ok(Some(Value::Object(Map::new()))),
+            Shape::Vacant if self.scaffold.knows(path) => Ok(None),
+            _ => self.editor.read(path).map(Some),
+        }
+    }
+
+    /// The top-level keys, sorted.
+    pub fn keys(&self) -> Vec<String> {
+        let mut keys = self.editor.keys();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// Adds an entry last, with any missing parent maps, or replaces one whole and in place.
+    /// Comments inside a replaced entry move above it.
+    pub fn set(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
+        check_depth(value, path.len())?;
+        if !self.has(path)? {
+            return self.add(path, value, false);
+        }
+        if self.editor.read(path)? != *value {
+            self.editor.replace(path, value, Comments::MoveAbove)?;
+        }
+        self.scaffold.forget(path);
+        Ok(())
+    }
+
+    /// Appends to the list at `path`, making it and its parents if need be.
+    pub fn push(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
+        check_depth(value, path.len() + 1)?;
+        if self.has(path)? {
+            self.editor.reach(&[path, &[Step::Index(0)]].concat())?;
+        }
+        self.add(path, value, true)
+    }
+
+    /// Removes a key or a list element, if it is there. Comments in and around it stay.
+    pub fn remove(&mut self, path: &[Step]) -> Result<(), Error> {
+        if self.has(path)? {
+            self.cut(path)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces an entry of the user's, and returns what [`restore`](Self::restore) needs to bring it back.
+    pub fn displace(&mut self, path: &[Step], value: &Value) -> Result<String, Error> {
+        check_depth(value, path.len())?;
+        if !self.has(path)? {
+            return Err(Error::new(format!("there is no {} to replace", describe(path))));
+        }
+        let old = self.editor.read(path)?;
+        check_depth(&old, path.len())?;
+        let pieces = self.editor.replace(path, value, Comments::GoAlong)?;
+        self.scaffold.forget(path);
+        serde_json::to_string(&Displaced { pieces, value: old }).map_err(|error| Error::new(error.to_string()))
+    }
+
+    /// Puts a displaced entry back in place of ours: its exact bytes where they still fit, else its value.
+    pub fn restore(&mut self, path: &[Step], displaced: &str) -> Result<(), Error> {
+        // Our own reader gives back every float exactly; serde_json's may be off in the last digit.
+        let Displaced { pieces, value } = crate::json::read(displaced)
+            .and_then(|record| serde_json::from_value(record).ok())
+            .ok_or_else(|| Error::new(format!("the saved copy of {} is damaged", describe(path))))?;
+        if !self.has(path)? {
+            self.set(path, &value)?;
+        }
+        self.editor.put_back(path, &pieces, &value).or_else(|_| self.set(path, &value))
+    }
+
+    /// Takes away whatever of the scaffold is no longer needed, and forgets it.
+    pub fn prune(&mut self) -> Result<(), Error> {
+        while self.prune_one()? {}
+        Ok(())
+    }
+
+    /// The scaffold as it stands.
+    pub fn scaffold(&self) -> &Scaffold {
+        &self.scaffold
+    }
+
+    /// The file's new bytes, and the scaffold to keep. Each edit was checked as it was made.
+    pub fn finish(self) -> Result<(Vec<u8>, Scaffold), Error> {
+        let mut text = self.editor.into_text();
+        if self.has_bom {
+            text.insert_str(0, BOM);
+        }
+        Ok((text.into_bytes(), self.scaffold))
+    }
+
+    fn has(&self, path: &[Step]) -> Result<bool, Error> {
+        if path.is_empty() {
+            return Err(Error::new("an edit needs the path of an entry, not the whole document"));
+        }
+        Ok(self.editor.reach(path)?.depth == path.len())
+    }
+
+    fn add(&mut self, path: &[Step], value: &Value, as_element: bool) -> Result<(), Error> {
+        let reach = self.editor.reach(path)?;
+        let (parent, missing) = path.split_at(reach.depth);
+        let keys = missing.iter().map(Step::key).collect::<Option<_>>();
+        let keys = keys.ok_or_else(|| Error::new(format!("{} names no element of a list", describe(path))))?;
+        if let Some(was) = self.editor.add(&Addition { parent, keys, value, as_element })? {
+            self.scaffold.note_opened(parent, &was);
+        }
+        if parent.is_empty() && reach.shape == Shape::Vacant {
+            self.scaffold.note_created(&[]);
+        }
+        for depth in reach.depth + 1..path.len() + usize::from(as_element) {
+            self.scaffold.note_created(&path[..depth]);
+        }
+        Ok(())
+    }
+
+    fn cut(&mut self, path: &[Step]) -> Result<(), Error> {
+        let parent = &path[..path.len().saturating_sub(1)];
+        self.editor.remove(path, self.scaffold.knows(parent))?;
+        self.scaffold.note_removed(path);
+        Ok(())
+    }
+
+    /// Drops one item of the scaffold, if any can go. One that the user removed or retyped is only forgotten.
+    fn prune_one(&mut self) -> Result<bool, Error> {
+        for (index, opened) in self.scaffold.opened.iter().enumerate() {
+            let exists = self.editor.reach(&opened.path).is_ok_and(|reach| reach.depth == opened.path.len());
+            if !exists || self.editor.close(&opened.path, &opened.was)? {
+                self.scaffold.opened.remove(index);
+                return Ok(true);
+            }
+        }
+        for (index, path) in self.scaffold.created.iter().enumerate() {
+            match self.editor.reach(path) {
+                Ok(reach) if reach.depth == path.len() && reach.shape != Shape::Scalar => {
+                    if !reach.is_empty || self.editor.holds_comment(path)? {
+                        continue;
+                    }
+                    self.cut(&path.clone())?;
+                }
+                _ => drop(self.scaffold.created.remove(index)),
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+}
+
+// The text is left out: configs hold secrets.
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document").field("scaffold", &self.scaffold).finish_non_exhaustive()
+    }
+}
