@@ -1,1 +1,19 @@
-//! The plugin loader of tackroom.
+//! Finds a plugin and reads it into a [`Plugin`](tackroom_core::plugin::Plugin). Nothing from a plugin is ever run.
+//!
+//! A tree of files comes from [`read_tree`], [`embedded_tree`] or a [`Builder`], and [`load`] reads the pieces out of
+//! it. This crate is internal to tackroom and has no stable interface.
+
+mod builder;
+pub mod front_matter;
+mod json;
+pub mod limits;
+mod loader;
+pub mod marketplace;
+mod names;
+mod template;
+mod tree;
+
+pub use builder::Builder;
+pub use loader::{Settings, load};
+pub use template::template;
+pub use tree::{embedded_tree, read, read_tree};

@@ -1,0 +1,134 @@
+//! MCP servers of a Claude tree: `.mcp.json`, and what the manifest adds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use tackroom_core::{
+    Error, Surface,
+    plugin::{Endpoint, Process, Server, Template, Transport},
+};
+
+use super::{Flaw, Loader, Site, check_name, flaw, manifest::Manifest, options};
+use crate::json::{self, Object};
+
+const DEFAULT_FILE: &str = ".mcp.json";
+
+impl Loader {
+    pub(super) fn servers(&mut self, manifest: &Manifest) -> Result<(), Error> {
+        let mut files = BTreeSet::from([DEFAULT_FILE.to_owned()]);
+        self.server_file(DEFAULT_FILE)?;
+        for (file, item) in manifest.items("mcpServers") {
+            self.count_piece()?;
+            let site = Site::on(Surface::Mcp, file).near("mcpServers");
+            match item {
+                Value::Object(entries) => self.server_map(file, entries)?,
+                Value::String(path) if path.ends_with(".mcpb") || path.ends_with(".dxt") => {
+                    let fix = "unpack the bundle into the plugin, and describe its server in `.mcp.json`";
+                    self.fault(site, flaw("a server bundle (`.mcpb` or `.dxt`) cannot be installed", fix));
+                }
+                path => match self.resolve_file(site, path) {
+                    Some(path) if files.insert(path.clone()) => self.server_file(&path)?,
+                    _ => {}
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn server_file(&mut self, file: &str) -> Result<(), Error> {
+        let site = Site::on(Surface::Mcp, file);
+        let Some(mut top) = self.json(site)? else { return Ok(()) };
+        top.remove("$schema");
+        match top.get("mcpServers") {
+            Some(Value::Object(entries)) => self.server_map(file, entries)?,
+            Some(_) => self.fault(site.near("mcpServers"), flaw("`mcpServers` is not an object", "make it one")),
+            None => self.server_map(file, &top)?,
+        }
+        Ok(())
+    }
+
+    fn server_map(&mut self, file: &str, entries: &Object) -> Result<(), Error> {
+        for (name, entry) in json::sorted(entries) {
+            self.count_piece()?;
+            let site = Site::on(Surface::Mcp, file).piece(name);
+            let others = self.plugin.servers.iter().map(|server| server.name.as_str()).filter(|other| *other != name);
+            match check_name(name, others).and_then(|()| self.server(site, name, entry)) {
+                Ok(server) => {
+                    // A later definition replaces an earlier one.
+                    self.plugin.servers.retain(|other| other.name != name);
+                    self.plugin.servers.push(server);
+                }
+                Err(flaw) => self.fault(site, flaw),
+            }
+        }
+        Ok(())
+    }
+
+    fn server(&mut self, site: Site<'_>, name: &str, entry: &Value) -> Result<Server, Flaw> {
+        let entry = entry.as_object().ok_or_else(|| flaw("the server is not an object", "make it one"))?;
+        let transport = match entry.get("type").map(|kind| kind.as_str().unwrap_or_default()) {
+            None if entry.contains_key("url") && !entry.contains_key("command") => {
+                return Err(flaw("the server has a `url` but no `type`", "add `\"type\": \"http\"`"));
+            }
+            None | Some("stdio") => Transport::Stdio(self.process(entry)?),
+            Some("http" | "streamable-http") => Transport::Http(self.endpoint(entry)?),
+            Some("sse") => Transport::Sse(self.endpoint(entry)?),
+            Some("ws") => Transport::Ws(self.endpoint(entry)?),
+            Some(_) => return Err(flaw("the server's `type` is unknown", "use `stdio`, `http`, `sse` or `ws`")),
+        };
+        let (used, misplaced): (&[&str], &[&str]) = match transport {
+            Transport::Stdio(_) => (&["type", "command", "args", "env"], &["cwd", "url", "headers"]),
+            _ => (&["type", "url", "headers"], &["cwd", "command", "args", "env"]),
+        };
+        options::refuse_in_shell(json::string(entry, "headersHelper").unwrap_or_default())?;
+        let mut extras = Object::new();
+        for (key, value) in json::sorted(entry).into_iter().filter(|(key, _)| !used.contains(key)) {
+            if misplaced.contains(&key) {
+                let message = format!("`{key}` is ignored: the plugin format gives it no meaning in this server");
+                let fix = if key == "cwd" { "remove it, and use ${CLAUDE_PLUGIN_ROOT} in paths" } else { "remove it" };
+                self.warn(site, flaw(message, fix));
+            } else {
+                self.fill_all(extras.entry(key).or_insert_with(|| value.clone()))?;
+            }
+        }
+        Ok(Server { name: name.into(), transport, extras })
+    }
+
+    fn process(&self, entry: &Object) -> Result<Process, Flaw> {
+        let command = self.template(required_string(entry, "command")?)?;
+        let args = string_list(entry, "args")?.into_iter().map(|arg| self.template(arg)).collect::<Result<_, _>>()?;
+        Ok(Process { command, args, env: self.templates(entry, "env")?, cwd: None })
+    }
+
+    fn endpoint(&self, entry: &Object) -> Result<Endpoint, Flaw> {
+        let url = self.template(required_string(entry, "url")?)?;
+        Ok(Endpoint { url, headers: self.templates(entry, "headers")? })
+    }
+
+    fn templates(&self, entry: &Object, key: &str) -> Result<BTreeMap<String, Template>, Flaw> {
+        string_map(entry, key)?.into_iter().map(|(name, value)| Ok((name.into(), self.template(value)?))).collect()
+    }
+}
+
+pub(super) fn required_string<'a>(entry: &'a Object, key: &str) -> Result<&'a str, Flaw> {
+    let text = json::string(entry, key).filter(|text| !text.trim().is_empty());
+    text.ok_or_else(|| flaw(format!("`{key}` is missing, empty or not a string"), format!("give `{key}` as a string")))
+}
+
+pub(super) fn string_list<'a>(entry: &'a Object, key: &str) -> Result<Vec<&'a str>, Flaw> {
+    let list = entry.get(key).map_or(Some(Vec::new()), json::strings);
+    list.ok_or_else(|| flaw(format!("`{key}` is not a list of strings"), "put each item in quotes, in a list"))
+}
+
+pub(super) fn string_map<'a>(entry: &'a Object, key: &str) -> Result<Vec<(&'a str, &'a str)>, Flaw> {
+    let Some(value) = entry.get(key) else { return Ok(Vec::new()) };
+    let map = value.as_object().ok_or_else(|| flaw(format!("`{key}` is not an object"), "map names to strings"))?;
+    let pair = |(name, value): (&'a str, &'a Value)| match value.as_str() {
+        _ if name.is_empty() || name.contains(|c: char| c == '=' || c.is_control()) => {
+            Err(flaw(format!("`{name}` is not a valid name in `{key}`"), "rename it"))
+        }
+        Some(text) => Ok((name, text)),
+        None => Err(flaw(format!("`{name}` in `{key}` is not a string"), "put its value in quotes")),
+    };
+    json::sorted(map).into_iter().map(pair).collect()
+}

@@ -1,0 +1,123 @@
+//! Which names are safe to put in a path, a shell command or a message.
+
+const PLUGIN_NAME_BYTES: usize = 64;
+// Leaves room for a plugin's name in front and an extension behind, within a file name's 255 bytes.
+const PIECE_NAME_BYTES: usize = 160;
+
+/// Why `name` cannot be one component of a path on every platform.
+pub(crate) fn file_name_flaw(name: &str) -> Option<&'static str> {
+    if name.is_empty() {
+        Some("is empty")
+    } else if name.contains(char::is_control) {
+        Some("has a control character")
+    } else if name.contains(['/', '\\']) {
+        Some("has a slash or a backslash")
+    } else if name.ends_with(['.', ' ']) {
+        Some("ends in a dot or a space")
+    } else if is_device(name) || (cfg!(windows) && name.contains(':')) {
+        Some("is reserved on Windows")
+    } else {
+        None
+    }
+}
+
+/// Why `path` cannot be a key of a tree.
+pub(crate) fn path_flaw(path: &str) -> Option<&'static str> {
+    path.split('/').find_map(|name| {
+        file_name_flaw(name).or_else(|| is_private(name).then_some("is that of a folder which is never installed"))
+    })
+}
+
+/// Whether this folder belongs to a checkout or to us, and so to no plugin.
+pub(crate) fn is_private(name: &str) -> bool {
+    name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case(".tackroom")
+}
+
+/// Why `name` cannot name a server, command, subagent or skill. Colons separate the levels of a nested name.
+pub(crate) fn piece_name_flaw(name: &str) -> Option<&'static str> {
+    if name.len() > PIECE_NAME_BYTES {
+        Some("is too long")
+    } else if name.contains(['<', '>', '"', '|', '?', '*']) {
+        Some("has a character that Windows refuses in a file name")
+    } else {
+        name.split(':')
+            .find_map(|level| file_name_flaw(level).or_else(|| level.starts_with('.').then_some("starts with a dot")))
+    }
+}
+
+/// The rule of [`is_plugin_name`], as a remedy.
+pub(crate) const PLUGIN_NAME_RULE: &str = "use at most 64 letters, digits, `.`, `_` and `-`, with a letter or digit \
+    first, no `..` or final dot, and no device name such as `CON`";
+
+/// Whether `name` is safe as one file name and as one bare shell word.
+pub(crate) fn is_plugin_name(name: &str) -> bool {
+    name.len() <= PLUGIN_NAME_BYTES
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        && !name.contains("..")
+        && file_name_flaw(name).is_none()
+}
+
+/// The nearest plugin name to a folder's name.
+pub(crate) fn tidy_plugin_name(folder: &str) -> Option<String> {
+    if is_plugin_name(folder) {
+        return Some(folder.into());
+    }
+    let words: Vec<_> = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut name = words.join("-");
+    name.truncate(PLUGIN_NAME_BYTES);
+    is_plugin_name(&name).then_some(name)
+}
+
+/// Whether `name` can name a variable.
+pub(crate) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// `path` as a key of a tree (empty for the root), or `None` if it is absolute or leaves the root.
+pub(crate) fn inside(path: &str) -> Option<String> {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    if path.starts_with(['/', '\\', '~']) || has_drive {
+        return None;
+    }
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()?),
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}
+
+/// Whether `c` changes what a reader is told without showing on the screen.
+pub(crate) fn is_invisible(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\t' | '\n' | '\r'))
+        || matches!(
+            c,
+            '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{180E}' | '\u{200B}'..='\u{200F}'
+                | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{3164}' | '\u{FE00}'..='\u{FE0D}'
+                | '\u{FEFF}' | '\u{FFA0}' | '\u{FFF9}'..='\u{FFFB}' | '\u{E0000}'..='\u{E01EF}'
+        )
+}
+
+/// `text` on one line, with everything that could steer a terminal spelled out.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || is_invisible(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
+    matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+        || port.is_some_and(|digit| digit.chars().count() == 1 && "123456789¹²³".contains(digit))
+}
