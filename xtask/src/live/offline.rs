@@ -77,7 +77,7 @@ pub fn run(xtask: &Path, job: &Job, logs: &Path) -> Result<Outcome> {
 
 /// The inner half: hosts the mocks, runs the job and writes `outcome.json`.
 pub fn run_inside(InsideArgs { logs }: &InsideArgs) -> Result<()> {
-    ensure!(std::process::id() < 10, "only `cargo xtask live` starts this, in a namespace");
+    ensure!(std::process::id() < 20, "only `cargo xtask live` starts this, in a namespace");
     let job: Job = serde_json::from_slice(&fs::read(logs.join("job.json"))?)?;
     let recorder = mock::start(job.script.clone())?;
     let deadline = Deadline(Instant::now() + TIME_LIMIT);

@@ -15,10 +15,10 @@ const PAUSE: Duration = Duration::from_millis(700);
 
 #[derive(Serialize, Deserialize)]
 pub struct Typing {
-    /// Text that shows a start-up dialog, and the tmux keys that answer it.
-    pub dialogs: Vec<(String, String)>,
     /// Text that shows that the agent takes a prompt.
     pub ready: String,
+    /// The tmux keys to press before the prompt.
+    pub keys: Vec<String>,
     pub prompt: String,
     /// Text to give a little more time to appear after the turn.
     pub hoped_for: Option<String>,
@@ -45,22 +45,14 @@ pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadl
     let argv: Vec<&str> = job.argv.iter().map(String::as_str).collect();
     tmux(&[&["new-session", "-d", "-x", "200", "-y", "60", "env"], &argv[..]].concat())?;
 
-    let answer_dialog = |screen: &str| -> Result<bool> {
-        let Some((_, keys)) = typing.dialogs.iter().find(|(text, _)| screen.contains(text)) else { return Ok(false) };
-        keys.split(' ').try_for_each(|key| press(&[key]))?;
-        thread::sleep(PAUSE);
-        Ok(true)
-    };
-    deadline.wait_for("the agent to take a prompt", || {
-        let screen = screen()?;
-        Ok(!answer_dialog(&screen)? && screen.contains(&typing.ready))
-    })?;
+    deadline.wait_for("the agent to take a prompt", || Ok(screen()?.contains(&typing.ready)))?;
+    typing.keys.iter().try_for_each(|key| press(&[key]))?;
     press(&["-l", &typing.prompt])?;
     let last_word = typing.prompt.rsplit(' ').next().unwrap_or_default();
     deadline.wait_for("the prompt to show", || Ok(screen()?.contains(last_word)))?;
     press(&["Enter"])?;
     deadline.wait_for("the turn to end", || {
-        answer_dialog(&screen()?)?;
+        screen()?;
         Ok(recorder.lock().finished)
     })?;
     if let Some(text) = &typing.hoped_for {

@@ -15,6 +15,9 @@ use super::offline::{self, Input, Job, Outcome, read_log};
 use super::recipes::{Agent, COMMAND_BY_FLAG, PROMPT};
 use super::terminal::Typing;
 
+/// Two words, because Cline takes a single one for a subcommand.
+const PLAIN_PROMPT: &str = "go ahead";
+
 /// What all worlds of a run share. The programs are copies, so that a build during the run changes nothing.
 pub struct Suite {
     pub root: PathBuf,
@@ -166,8 +169,8 @@ esac
     /// A turn in which the model runs `probe` once with each of `words`.
     pub fn turn_with(&self, argv: &[&str], words: &[&str]) -> Result<Evidence> {
         let typed_only = self.agent.terminal.is_some_and(|terminal| terminal.for_commands);
-        let prompt = if typed_only { "go ahead".to_owned() } else { self.command_prompt() };
-        let name = self.agent.command.unwrap_or_default().trim_start_matches('/');
+        let prompt = if typed_only { PLAIN_PROMPT.to_owned() } else { self.command_prompt() };
+        let name = self.agent.command.trim_start_matches('/');
         let fill = |&word| match word {
             PROMPT => vec![prompt.as_str()],
             COMMAND_BY_FLAG if self.uses_command => vec!["--command", name, ARGUMENT],
@@ -186,20 +189,18 @@ esac
     /// A turn typed into the agent's terminal interface, for what shows only there.
     pub fn typed_turn(&self) -> Result<Option<Evidence>> {
         let Some(terminal) = self.agent.terminal else { return Ok(None) };
+        let keys = if self.uses_command { terminal.menu } else { &[] };
         let typing = Typing {
-            dialogs: terminal.dialogs.iter().map(|&(text, keys)| (text.to_owned(), keys.to_owned())).collect(),
+            keys: keys.iter().map(|&key| key.to_owned()).collect(),
             ready: terminal.ready.to_owned(),
-            prompt: self.command_prompt(),
+            prompt: if keys.is_empty() { self.command_prompt() } else { ARGUMENT.to_owned() },
             hoped_for: terminal.has_status_line.then(|| STATUS_LINE.to_owned()),
         };
         self.run("terminal", terminal.argv, Input::Terminal(typing)).map(Some)
     }
 
     fn command_prompt(&self) -> String {
-        match self.agent.command.filter(|_| self.uses_command) {
-            Some(command) => format!("{command} {ARGUMENT}"),
-            None => "go ahead".to_owned(),
-        }
+        if self.uses_command { format!("{} {ARGUMENT}", self.agent.command) } else { PLAIN_PROMPT.to_owned() }
     }
 }
 

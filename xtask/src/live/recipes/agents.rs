@@ -46,15 +46,9 @@ const CLAUDE: Agent = Agent {
         ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
     ],
     headless: &["claude", "-p", PROMPT, "--allowedTools", "Bash"],
-    terminal: Some(&Terminal {
-        argv: &["claude"],
-        dialogs: &[],
-        ready: "❯",
-        for_commands: false,
-        has_status_line: true,
-    }),
+    terminal: Some(&Terminal { argv: &["claude"], ready: "❯", has_status_line: true, ..Terminal::PLAIN }),
     shell: Shell { tool: "Bash", arguments: COMMAND_ONLY },
-    command: Some("/field-notes:note"),
+    command: "/field-notes:note",
     trust: &[trust::claude_folder],
     ..Agent::USUAL
 };
@@ -80,7 +74,7 @@ wire_api = "responses"
     )],
     headless: &["codex", "exec", "--skip-git-repo-check", "-s", "danger-full-access", PROMPT],
     shell: Shell { tool: "exec_command", arguments: r#"{"cmd": @}"# },
-    command: Some("$note"),
+    command: "$note",
     argument_in_place: false,
     skill_mark: "note-style/SKILL.md",
     trust: &[trust::codex_hooks],
@@ -97,23 +91,19 @@ const COPILOT: Agent = Agent {
     headless: &["copilot", "-p", PROMPT, "--allow-all-tools", "--allow-all-paths"],
     terminal: Some(&Terminal {
         argv: &["copilot"],
-        dialogs: &[],
         ready: "commands",
         for_commands: true,
         has_status_line: true,
+        ..Terminal::PLAIN
     }),
-    command: Some("/field-notes:note"),
+    command: "/field-notes:note",
     trust: &[trust::copilot_folder],
     project: Project::AnySubfolder,
     ..Agent::USUAL
 };
 
-const COPILOT_FLOOR: Agent = Agent {
-    id: "copilot-cli-floor",
-    package: Package::Npm(&["@github/copilot@1.0.71"]),
-    command: Some("/note"),
-    ..COPILOT
-};
+const COPILOT_FLOOR: Agent =
+    Agent { id: "copilot-cli-floor", package: Package::Npm(&["@github/copilot@1.0.71"]), command: "/note", ..COPILOT };
 
 const GEMINI: Agent = Agent {
     id: "gemini",
@@ -124,10 +114,9 @@ const GEMINI: Agent = Agent {
     headless: &["gemini", "-m", "gemini-2.5-flash", "-y", "-p", PROMPT],
     terminal: Some(&Terminal {
         argv: &["gemini", "-m", "gemini-2.5-flash"],
-        dialogs: &[],
         ready: "Type your message",
         for_commands: true,
-        has_status_line: false,
+        ..Terminal::PLAIN
     }),
     shell: Shell { tool: "run_shell_command", arguments: COMMAND_ONLY },
     trust: &[trust::gemini_folder],
@@ -143,10 +132,9 @@ const QWEN: Agent = Agent {
     headless: &["qwen", "--auth-type", "openai", "-y", "-p", PROMPT],
     terminal: Some(&Terminal {
         argv: &["qwen", "--auth-type", "openai"],
-        dialogs: &[],
         ready: "Type your message",
-        for_commands: false,
         has_status_line: true,
+        ..Terminal::PLAIN
     }),
     shell: Shell { tool: "run_shell_command", arguments: COMMAND_ONLY },
     project_trust: &[trust::qwen_servers],
@@ -245,13 +233,13 @@ max_context_size = 200000
     headless: &["kimi", "-p", PROMPT],
     terminal: Some(&Terminal {
         argv: &["kimi"],
-        dialogs: &[],
         ready: "mock",
         for_commands: true,
         has_status_line: true,
+        ..Terminal::PLAIN
     }),
     shell: Shell { tool: "Bash", arguments: COMMAND_ONLY },
-    command: Some("/skill:note"),
+    command: "/skill:note",
     trust: &[trust::kimi_folder],
     limits: &[NO_SIGNAL],
     ..Agent::USUAL
@@ -276,16 +264,11 @@ const MASTRACODE: Agent = Agent {
     files: &[(
         ".local/share/mastracode/settings.json",
         r#"{"models": {"modeDefaults": {"build": "mock/m"}},
+  "onboarding": {"skippedAt": "2026-01-01T00:00:00Z", "version": 1, "quietModePreferenceSelected": true},
   "customProviders": [{"name": "mock", "url": "http://127.0.0.1:8099/v1", "apiKey": "made-up", "models": ["m"]}]}"#,
     )],
     headless: &["mastracode", "--prompt", PROMPT],
-    terminal: Some(&Terminal {
-        argv: &["mastracode"],
-        dialogs: &[],
-        ready: "mock",
-        for_commands: true,
-        has_status_line: false,
-    }),
+    terminal: Some(&Terminal { argv: &["mastracode"], ready: "mock", for_commands: true, ..Terminal::PLAIN }),
     shell: Shell { tool: "execute_command", arguments: COMMAND_ONLY },
     limits: &[
         (Check::Reason, "the model gets an empty result for a blocked call"),
@@ -331,14 +314,19 @@ const CRUSH: Agent = Agent {
     )],
     env: &[("CRUSH_DISABLE_PROVIDER_AUTO_UPDATE", "1"), ("CRUSH_DISABLE_METRICS", "1")],
     headless: &["crush", "run", "-q", PROMPT],
-    command: None,
+    terminal: Some(&Terminal {
+        argv: &["crush"],
+        ready: "ctrl+p commands",
+        for_commands: true,
+        menu: &["C-p", "Tab", "note", "Enter"],
+        ..Terminal::PLAIN
+    }),
     limits: &[
         (Check::Guard, NO_HOOKS_YET),
         (Check::Reason, NO_HOOKS_YET),
         (Check::Context, NO_HOOKS_YET),
         (Check::Rule, "0.46.1 reads no instructions of the user's"),
         NO_SUBAGENTS,
-        (Check::Command, "commands are picked from a menu, which the suite does not drive"),
         (Check::Detect, "0.46.1 sets no variable for a shell command"),
     ],
     ..Agent::USUAL

@@ -32,7 +32,7 @@ pub struct Agent {
     pub terminal: Option<&'static Terminal>,
     pub shell: Shell,
     /// What the user types for the sample's `note` command.
-    pub command: Option<&'static str>,
+    pub command: &'static str,
     /// False where the agent has no placeholder, and sends the argument beside the body.
     pub argument_in_place: bool,
     /// What a request holds once for each listing of the skill.
@@ -69,13 +69,17 @@ pub struct Shell {
 
 pub struct Terminal {
     pub argv: &'static [&'static str],
-    /// Text that shows a dialog, and the tmux keys that answer it.
-    pub dialogs: &'static [(&'static str, &'static str)],
     /// Text that shows that a prompt can be typed.
     pub ready: &'static str,
     /// Commands expand only here.
     pub for_commands: bool,
+    /// The tmux keys that pick the command, where it is not typed. The argument follows them.
+    pub menu: &'static [&'static str],
     pub has_status_line: bool,
+}
+
+impl Terminal {
+    const PLAIN: Self = Self { argv: &[], ready: "", for_commands: false, menu: &[], has_status_line: false };
 }
 
 impl Agent {
@@ -90,7 +94,7 @@ impl Agent {
         headless: &[],
         terminal: None,
         shell: Shell { tool: "bash", arguments: r#"{"command": @, "description": "Probe"}"# },
-        command: Some("/note"),
+        command: "/note",
         argument_in_place: true,
         skill_mark: SKILL_DESCRIPTION,
         trust: &[],
@@ -130,7 +134,6 @@ mod tests {
             assert!(agent.shell.arguments_for("a \"b\"").is_ok(), "{}", agent.id);
             let prompts = agent.headless.iter().filter(|word| [PROMPT, COMMAND_BY_FLAG].contains(word));
             assert_eq!(prompts.count(), usize::from(agent.takes_turns()), "{}", agent.id);
-            assert_eq!(agent.command.is_none(), agent.limit(Check::Command).is_some(), "{}", agent.id);
             assert_eq!(ALL.iter().filter(|other| other.id == agent.id).count(), 1, "{}", agent.id);
         }
     }
