@@ -48,8 +48,12 @@ impl Format {
     pub(crate) fn open(self, text: String) -> Result<Box<dyn Editor>, Error> {
         match self {
             Self::Json(tolerance) => Ok(Box::new(json::Json::parse(text, tolerance)?)),
-            Self::Toml => Err(left_out("toml")),
-            Self::Yaml => Err(left_out("yaml")),
+            #[cfg(feature = "toml")]
+            Self::Toml => Ok(Box::new(crate::checked::Checked::parse(text, &crate::toml::Toml)?)),
+            #[cfg(feature = "yaml")]
+            Self::Yaml => Ok(Box::new(crate::checked::Checked::parse(text, &crate::yaml::Yaml)?)),
+            #[cfg(not(all(feature = "toml", feature = "yaml")))]
+            _ => Err(left_out(self)),
         }
     }
 }
@@ -59,11 +63,17 @@ pub fn render(value: &Value, format: Format) -> Result<String, Error> {
     spelling::check_depth(value, 0)?;
     match format {
         Format::Json(tolerance) => Ok(json::render(value, tolerance)),
-        Format::Toml => Err(left_out("toml")),
-        Format::Yaml => Err(left_out("yaml")),
+        #[cfg(feature = "toml")]
+        Format::Toml => crate::toml::render(value),
+        #[cfg(feature = "yaml")]
+        Format::Yaml => Ok(crate::yaml::render(value)),
+        #[cfg(not(all(feature = "toml", feature = "yaml")))]
+        _ => Err(left_out(format)),
     }
 }
 
-fn left_out(feature: &str) -> Error {
+#[cfg(not(all(feature = "toml", feature = "yaml")))]
+fn left_out(format: Format) -> Error {
+    let feature = if format == Format::Toml { "toml" } else { "yaml" };
     Error::new(format!("this build cannot handle the format: turn on the feature `{feature}` of tackroom-edit"))
 }

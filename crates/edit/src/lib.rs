@@ -23,6 +23,8 @@
 
 pub mod block;
 mod brackets;
+#[cfg(any(feature = "toml", feature = "yaml"))]
+mod checked;
 mod document;
 mod editor;
 mod error;
@@ -32,6 +34,10 @@ mod path;
 mod scaffold;
 mod spelling;
 mod text;
+#[cfg(feature = "toml")]
+mod toml;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 pub use document::Document;
 pub use error::Error;

@@ -20,6 +20,15 @@ pub(crate) fn ordered(map: &Map<String, Value>) -> Vec<(&str, &Value)> {
     entries
 }
 
+/// The entries of a map in our order, or the elements of a list without keys.
+pub(crate) fn entries(value: &Value) -> Vec<(Option<&str>, &Value)> {
+    match value {
+        Value::Object(map) => ordered(map).into_iter().map(|(key, inner)| (Some(key), inner)).collect(),
+        Value::Array(list) => list.iter().map(|inner| (None, inner)).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// Whether a value stays on one line: a scalar, an empty map, or a short list of scalars.
 pub(crate) fn is_short(value: &Value) -> bool {
     let width = |element: &Value| match element {
@@ -34,7 +43,8 @@ pub(crate) fn is_short(value: &Value) -> bool {
     }
 }
 
-/// A double-quoted string that JSON, TOML and YAML all read alike.
+/// A double-quoted string that TOML and YAML read alike.
+#[cfg(any(feature = "toml", feature = "yaml"))]
 pub(crate) fn quote(text: &str) -> String {
     let mut out = String::from('"');
     text.chars().for_each(|c| escape(c, &mut out));

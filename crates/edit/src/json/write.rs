@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::spelling::{escape, is_short, ordered};
+use crate::spelling::{entries, escape, is_short};
 
 /// The habits of a file.
 pub(super) struct Style {
@@ -22,15 +22,16 @@ impl Style {
     pub fn entry(&self, key: Option<&str>, value: &Value, indent: Option<&str>) -> String {
         let space = if self.spaced { " " } else { "" };
         let lead = key.map(|key| format!("{}:{space}", self.string(key))).unwrap_or_default();
-        let (open, close, entries): (_, _, Vec<_>) = match value {
-            Value::Object(map) => ('{', '}', ordered(map).into_iter().map(|(key, inner)| (Some(key), inner)).collect()),
-            Value::Array(list) => ('[', ']', list.iter().map(|inner| (None, inner)).collect()),
+        let (open, close) = match value {
+            Value::Object(_) => ('{', '}'),
+            Value::Array(_) => ('[', ']'),
             Value::String(text) => return lead + &self.string(text),
             _ => return format!("{lead}{value}"),
         };
         let outer = indent.filter(|_| !is_short(value));
         let nested = outer.map(|outer| [outer, &self.unit].concat());
-        let entries: Vec<_> = entries.iter().map(|&(key, inner)| self.entry(key, inner, nested.as_deref())).collect();
+        let entries: Vec<_> =
+            entries(value).iter().map(|&(key, inner)| self.entry(key, inner, nested.as_deref())).collect();
         let eol = self.eol;
         match outer.zip(nested) {
             Some((outer, nested)) => {
