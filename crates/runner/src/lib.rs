@@ -1,1 +1,41 @@
-//! The hook runner and server launcher of tackroom.
+//! The hook runner and server launcher of tackroom. It is internal, and has no stable interface.
+//!
+//! At install, [`manifest`] and [`Invocation`] give what is written, and [`support`] says what will not work. When a
+//! harness starts one of those command lines, [`run`] serves it.
+
+mod call;
+mod events;
+mod firing;
+mod folder;
+mod handler;
+mod hook;
+mod invocation;
+mod launch;
+mod made_up;
+mod matcher;
+mod payload;
+mod process;
+mod quote;
+mod references;
+mod rule;
+mod session;
+mod setting;
+mod shell;
+mod support;
+mod trace;
+mod verdict;
+
+pub use call::{is_call, run};
+pub use folder::{Folder, manifest};
+pub use invocation::Invocation;
+pub use made_up::made_up_payload;
+pub use payload::{Translated, translate};
+pub use quote::quote;
+pub use support::support;
+pub use trace::{Trace, trace};
+
+/// The first argument of every call to the runner.
+pub const VERB: &str = "tackroom-runner";
+
+/// The version of the command line and of the manifest.
+const FORMAT: u64 = 1;
