@@ -1,1 +1,111 @@
-//! The cursor backend.
+//! Cursor, the editor and its CLI.
+
+mod gates;
+mod hooks;
+
+use tackroom_core::{family::entry_checks, prelude::*};
+
+const HOME: Root = Root::new("~/.cursor");
+// These variables move the CLI's settings and its state, and nothing else.
+const CLI: Root = HOME.moved_by(&[Override::var("CURSOR_CONFIG_DIR"), Override::var("XDG_CONFIG_HOME").then("cursor")]);
+const DATA: Root = HOME.moved_by(&[Override::var("CURSOR_DATA_DIR")]);
+const SYSTEM: Root = Root::each("/etc/cursor", "/Library/Application Support/Cursor", "%PROGRAMDATA%/Cursor");
+
+static INFO: Info = Info::new("cursor", "Cursor")
+    .aliases(&["cursor-agent", "cursor-cli"])
+    .evidence(Evidence::Source)
+    .checked(Some("@cursor/sdk 1.5.3"))
+    .binaries(&["cursor-agent", "cursor"])
+    .markers(&[HOME.marker("")])
+    .env_signals(&["CURSOR_AGENT", "CURSOR_PROJECT_DIR"])
+    .project_markers(&[".cursor", ".cursorrules"])
+    .roots(&[CLI, DATA])
+    .protocol(Some(&hooks::PROTOCOL))
+    .gates(&[
+        "A project's hooks need workspace trust, and each of its MCP servers an approval.",
+        "Both are read from the CLI's state; the editor keeps its own, which cannot be read.",
+    ])
+    .limits(&[
+        "The user's instructions reach only projects below the home folder.",
+        "A command has no placeholder: its arguments are appended.",
+        "A hook learns the name of an MCP tool but not of its server.",
+        "Only the CLI has a status line.",
+    ]);
+
+const MCP: Mcp = Mcp::STANDARD.stdio_type(Some("stdio")).cwd(true).vars(Vars::EnvBraces).expands(Field::ALL);
+
+const COMMANDS: Commands = Commands::STANDARD.form(CommandForm::Plain).keys(&[]).arguments(None);
+
+const SUBAGENTS: Subagents = Subagents::STANDARD
+    .renames(&[("background", "is_background")])
+    .finish(Some(|facts, keys| keys.extend(facts.read_only.then(|| ("readonly".into(), json!(true))))));
+
+struct Cursor;
+
+impl Backend for Cursor {
+    fn info(&self) -> &'static Info {
+        &INFO
+    }
+
+    fn layout(&self, cx: &Context<'_>) -> Result<Layout, Skip> {
+        let root = cx.either(HOME.at(""), ".cursor");
+        let beside = |rest| cx.either(Root::HOME.at(rest), rest);
+        let imported = |rest| beside(rest).note("another tool's, read natively while third-party import is on");
+        let servers = Config::new(root.join("mcp.json"), Json::JSONC)
+            .valid_if(MCP.key, |servers| entry_checks::each_server(servers, server_fault));
+        let hooks = Config::new(root.join("hooks.json"), Json::COMMENTS.escape_slashes(true))
+            .seed("version", 1)
+            .valid_if(&[], hooks::loads);
+        let subagents = Places::new(root.join("agents").evidence(Evidence::Docs)).maybe([imported(".claude/agents")]);
+        let skills = Places::new(root.join("skills"))
+            .also([beside(".agents/skills")])
+            .maybe([".claude/skills", ".codex/skills", ".grok/skills"].map(imported));
+        let rule = root.join(format!("rules/{}.mdc", cx.plugin.name));
+        let layout = Layout::new()
+            .mcp(Servers::new(servers, MCP).layers([HOME.at("mcp.json"), Root::PROJECT.at(".cursor/mcp.json")]))
+            .hooks(Hooks::ByEvent(
+                vec![(hooks, &["hooks"])],
+                |call| json!({ "command": call.command, "timeout": call.timeout }),
+            ))
+            .commands(root.join("commands").evidence(Evidence::Reported), COMMANDS)
+            .subagents(subagents, SUBAGENTS)
+            .skills(skills);
+        let header = "---\nalwaysApply: true\n---\n\n";
+        Ok(if cx.is_project() {
+            layout
+                .instructions_file(Places::new(rule).also([beside("AGENTS.md")]).maybe([imported("CLAUDE.md")]), header)
+                .without(Surface::StatusLine, "its status line is a setting of the user's")
+        } else {
+            layout
+                .instructions_file(rule.note("reaches only projects below the home folder"), header)
+                .status_line(Config::new(CLI.at("cli-config.json"), Json::STRICT).seed("version", 1), &["statusLine"])
+        })
+    }
+
+    fn paths(&self) -> Vec<(Category, Location)> {
+        vec![
+            (Category::Config, CLI.at("cli-config.json").note("the CLI's settings, not the editor's")),
+            (Category::Config, HOME.at("plugins/local/")),
+            (Category::Hooks, SYSTEM.at("hooks.json")),
+            (
+                Category::Sessions,
+                DATA.at("projects/<slug>/").note("the CLI's state; the slug is the project's path with dashes"),
+            ),
+        ]
+    }
+
+    fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
+        gates::of(cx, piece)
+    }
+}
+
+/// One such entry empties the whole file.
+fn server_fault(entry: &Value) -> Option<&'static str> {
+    if entry.get("type").is_some_and(|kind| !matches!(kind.as_str(), Some("stdio" | "http" | "sse"))) {
+        return Some("has a `type` other than stdio, http and sse");
+    }
+    let all_text = entry["env"].as_object().is_none_or(|env| env.values().all(Value::is_string));
+    (!all_text).then_some("has a value in `env` that is not a string")
+}
+
+register!(Cursor);

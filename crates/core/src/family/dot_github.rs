@@ -1,0 +1,175 @@
+//! A folder with `hooks/`, `agents/`, `skills/` and `instructions/`, such as a project's `.github`, which a terminal
+//! agent and two editor agents all read. One hook file serves the three, so its protocol tells their payloads apart.
+
+use serde_json::{Value, json};
+
+use crate::{
+    Context, Layout, Location, Root,
+    dialect::{Subagents, ToolList},
+    layout::{HookCall, Hooks, Places},
+    protocol::{Answer, Can, Event, Guard, Protocol, Reply, Shell, Tool},
+};
+
+const PATH: &[(&str, &str)] = &[("file_path", "path")];
+const FILE_PATH: &[(&str, &str)] = &[("file_path", "filePath")];
+
+/// The hooks of all three agents. Events are in camel case, the one spelling that each of them loads.
+pub static PROTOCOL: Protocol = Protocol::STANDARD
+    .events(&[
+        Event::named("SessionStart", "sessionStart", &[Can::Context]),
+        Event::named("UserPromptSubmit", "userPromptSubmitted", &[Can::Context]),
+        Event::named("PreToolUse", "preToolUse", &[Can::Block, Can::Context]),
+        Event::named("PostToolUse", "postToolUse", &[Can::Context]),
+        Event::named("PostToolUseFailure", "postToolUseFailure", &[]),
+        Event::named("PermissionRequest", "permissionRequest", &[]),
+        Event::named("Notification", "notification", &[]),
+        Event::named("SubagentStart", "subagentStart", &[]),
+        Event::named("SubagentStop", "subagentStop", &[Can::Block]),
+        Event::named("PreCompact", "preCompact", &[]),
+        Event::named("Stop", "agentStop", &[Can::Block]),
+        Event::named("SessionEnd", "sessionEnd", &[]),
+    ])
+    .tools(&[
+        Tool::named("Bash", "bash"),
+        Tool::named("Bash", "powershell"),
+        Tool::named("Bash", "run_in_terminal"),
+        Tool::named("Read", "view").keys(PATH),
+        Tool::named("Read", "read_file").keys(FILE_PATH),
+        Tool::named("Write", "create").keys(&[("file_path", "path"), ("content", "file_text")]),
+        Tool::named("Write", "create_file").keys(FILE_PATH),
+        Tool::named("Edit", "edit").keys(&[
+            ("file_path", "path"),
+            ("old_string", "old_str"),
+            ("new_string", "new_str"),
+        ]),
+        Tool::named("Edit", "replace_string_in_file").keys(&[
+            ("file_path", "filePath"),
+            ("old_string", "oldString"),
+            ("new_string", "newString"),
+        ]),
+        Tool::named("Edit", "insert_edit_into_file").keys(FILE_PATH),
+        Tool::named("Edit", "multi_replace_string_in_file"),
+        Tool::named("Edit", "apply_patch"),
+        Tool::named("Write", "apply_patch"),
+        Tool::named("Grep", "grep"),
+        Tool::named("Glob", "glob"),
+        Tool::named("WebFetch", "web_fetch"),
+        Tool::named("Agent", "task"),
+        Tool::named("Task", "task"),
+    ])
+    .mcp_tool("{server}-{tool}")
+    .fields(&[
+        ("session_id", "/sessionId"),
+        ("transcript_path", "/transcriptPath"),
+        ("tool_name", "/toolName"),
+        ("tool_input", "/toolArgs"),
+        ("tool_response", "/toolResult/textResultForLlm"),
+    ])
+    .read(Some(read))
+    .answer(answer)
+    .windows_shell(Shell::PowerShell)
+    // For the terminal agent, any failing hook denies the tool.
+    .guard(Guard::ExitZero);
+
+fn read(payload: &mut Value) -> bool {
+    if let Some(source) = payload.get_mut("source").filter(|source| **source == "new") {
+        *source = json!("startup");
+    }
+    // One editor names an MCP tool `<server>/<tool>`.
+    if let Some(Value::String(tool)) = payload.get_mut("tool_name") {
+        *tool = tool.replacen('/', "-", 1);
+    }
+    true
+}
+
+/// One editor agent has the plugin format's payloads and wants its nesting. The other two send their time as a number,
+/// and take flat keys.
+fn answer(answer: &Answer) -> Reply {
+    let names_event = ["hook_event_name", "hookEventName"].iter().any(|key| answer.payload[key].is_string());
+    if names_event && !answer.payload["timestamp"].is_number() {
+        let mut nested = Answer { their_event: answer.event.clone(), ..answer.clone() }.standard();
+        if let Some(reason) = answer.blocked().filter(|_| answer.event == "Stop") {
+            nested["hookSpecificOutput"] = json!({ "hookEventName": "Stop", "decision": "block", "reason": reason });
+        }
+        return Reply::json(nested);
+    }
+    let (at_tool, elsewhere) =
+        if answer.permission().is_some() { (answer.blocked(), None) } else { (None, answer.blocked()) };
+    Reply::json(json!({
+        "permissionDecision": answer.permission(),
+        "permissionDecisionReason": at_tool,
+        "decision": elsewhere.and(Some("block")),
+        "reason": elsewhere,
+        "additionalContext": answer.context,
+    }))
+}
+
+/// The plugin's hook file in `folder`, in the one form that all three load.
+pub fn hooks(cx: &Context<'_>, folder: &Location) -> Hooks {
+    Hooks::File(
+        folder.join(format!("hooks/{}.json", cx.plugin.name)),
+        |calls| json!({ "version": 1, "hooks": HookCall::by_event(calls, entry) }),
+    )
+}
+
+fn entry(call: &HookCall) -> Value {
+    json!({ "type": "command", "bash": call.posix, "powershell": call.powershell, "timeoutSec": call.timeout })
+}
+
+const SUBAGENTS: Subagents = Subagents::STANDARD.suffix(".agent.md").tool_list(ToolList::List("tools")).tools(&[
+    Tool::named("Bash", "execute"),
+    Tool::named("Read", "read"),
+    Tool::named("Edit", "edit"),
+    Tool::named("Write", "edit"),
+    Tool::named("Grep", "search"),
+    Tool::named("Glob", "search"),
+    Tool::named("WebFetch", "web"),
+    Tool::named("WebSearch", "web"),
+    Tool::named("Agent", "agent"),
+    Tool::named("Task", "agent"),
+    Tool::named("TodoWrite", "todo"),
+]);
+
+/// Serves commands, subagents, skills and instructions from `folder`, beside the other places of the last two.
+pub fn prompts(cx: &Context<'_>, folder: &Location, skills: Vec<Location>, instructions: Vec<Location>) -> Layout {
+    let own = folder.join(format!("instructions/{}.instructions.md", cx.plugin.name));
+    Layout::new()
+        .commands_as_skills()
+        .subagents(Places::new(folder.join("agents")).unique_names(), SUBAGENTS)
+        .skills(Places::new(folder.join("skills")).also(skills).unique_names())
+        // The editors apply no file that lacks `applyTo`.
+        .instructions_file(Places::new(own).also(instructions), "---\napplyTo: \"**\"\n---\n\n")
+}
+
+/// The places of other tools in a project from which they take skills.
+pub fn project_skills() -> Vec<Location> {
+    let native = Root::PROJECT.at(".claude/skills").note("another tool's folder, which it reads natively");
+    vec![Root::PROJECT.at(".agents/skills"), native]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Decision;
+
+    fn denial(payload: Value) -> Value {
+        let denied = Answer {
+            decision: Decision::Block,
+            reason: "no".into(),
+            payload,
+            ..Answer::new("PreToolUse", "preToolUse")
+        };
+        answer(&denied).stdout.parse().unwrap()
+    }
+
+    #[test]
+    fn each_agent_gets_the_denial_that_it_reads() {
+        assert_eq!(
+            denial(json!({ "timestamp": 1 })),
+            json!({ "permissionDecision": "deny", "permissionDecisionReason": "no" })
+        );
+        let nested =
+            json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "no" });
+        assert_eq!(denial(json!({ "hook_event_name": "PreToolUse" })), json!({ "hookSpecificOutput": nested }));
+    }
+}

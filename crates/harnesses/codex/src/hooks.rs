@@ -1,0 +1,67 @@
+use tackroom_core::{family::entry_checks::each_handler, prelude::*};
+
+pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
+    .events(&[
+        Event::same("SessionStart", &[Can::Context]),
+        Event::same("UserPromptSubmit", &[Can::Block, Can::Context]),
+        Event::same("PreToolUse", &[Can::Block, Can::Context]),
+        Event::same("PermissionRequest", &[Can::Block]),
+        Event::same("PostToolUse", &[Can::Block, Can::Context]),
+        Event::same("PreCompact", &[]),
+        Event::same("PostCompact", &[]),
+        Event::same("SubagentStart", &[Can::Context]),
+        Event::same("SubagentStop", &[Can::Block]),
+        Event::same("Stop", &[Can::Block]),
+        Event::same("SessionEnd", &[]),
+    ])
+    .tools(&[
+        Tool::named("Edit", "apply_patch"),
+        Tool::named("Write", "apply_patch"),
+        Tool::named("Agent", "spawn_agent"),
+        Tool::named("Task", "spawn_agent"),
+    ])
+    .read(Some(name_patched_file))
+    .answer(|answer| {
+        let mut answer = answer.clone();
+        // Its output schema is strict, and a bare `allow` counts as a failed hook.
+        if answer.permission() == Some("allow") {
+            answer.decision = Decision::None;
+        }
+        Reply::json(answer.standard())
+    })
+    .windows_shell(Shell::PowerShell);
+
+/// An edit arrives as the text of a patch. Scripts look for `file_path`, so that gets the patch's first file.
+fn name_patched_file(payload: &mut Value) -> bool {
+    let patch = payload["tool_input"]["command"].as_str().filter(|_| payload["tool_name"] == "apply_patch");
+    let file = patch.and_then(|patch| patch.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: ")));
+    if let Some((_, file)) = file {
+        let path = std::path::Path::new(payload["cwd"].as_str().unwrap_or_default()).join(file.trim());
+        payload["tool_input"]["file_path"] = json!(path.to_string_lossy());
+    }
+    true
+}
+
+/// How long it really waits for a handler that asks for `timeout`.
+pub(crate) fn seconds(event: &str, timeout: Option<u64>) -> u64 {
+    if event == "SessionEnd" { timeout.unwrap_or(1).clamp(1, 3) } else { timeout.unwrap_or(600).max(1) }
+}
+
+pub(crate) fn group(call: &HookCall) -> Value {
+    let mut call = call.clone();
+    call.timeout = seconds(call.event, Some(call.timeout));
+    call.group()
+}
+
+/// Any of these faults voids all of `hooks.json`.
+pub(crate) fn loads(file: &Value) -> Result<(), String> {
+    if let Some((key, _)) =
+        file.as_object().into_iter().flatten().find(|(key, _)| *key != "description" && *key != "hooks")
+    {
+        return Err(format!("it has the unknown key `{key}`"));
+    }
+    each_handler(&file["hooks"], |handler| {
+        let fractional = handler["timeout"].is_f64().then_some("has a fractional `timeout`");
+        fractional.or((handler["type"] == "http").then_some("has the type `http`"))
+    })
+}

@@ -1,0 +1,67 @@
+use tackroom_core::prelude::*;
+
+// No guard: a failing hook lets the tool run, and a here-document may be appended to the command.
+pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
+    .events(&[
+        Event::named("SessionStart", "sessionStart", &[Can::Context]),
+        Event::named("UserPromptSubmit", "beforeSubmitPrompt", &[Can::Block, Can::Context]),
+        Event::named("PreToolUse", "preToolUse", &[Can::Block, Can::Context]),
+        Event::named("PostToolUse", "postToolUse", &[Can::Context]),
+        Event::named("PostToolUseFailure", "postToolUseFailure", &[]),
+        Event::named("SubagentStart", "subagentStart", &[]),
+        Event::named("SubagentStop", "subagentStop", &[]),
+        Event::named("PreCompact", "preCompact", &[]),
+        Event::named("Stop", "stop", &[Can::Block]),
+        Event::named("SessionEnd", "sessionEnd", &[]),
+    ])
+    .tools(&[
+        Tool::named("Bash", "Shell"),
+        Tool::named("Write", "Write"),
+        Tool::named("Edit", "Write"),
+        Tool::named("Agent", "Task"),
+        Tool::named("Task", "Task"),
+    ])
+    .mcp_tool("MCP:{tool}")
+    // The user's hooks start in `~/.cursor`, so only the payload knows the project.
+    .fields(&[("cwd", "/workspace_roots/0"), ("session_id", "/conversation_id"), ("tool_response", "/tool_output")])
+    .read(Some(|payload| {
+        if let Some(loops) = payload["loop_count"].as_u64() {
+            payload["stop_hook_active"] = json!(loops > 0);
+        }
+        if payload["hook_event_name"] == "sessionStart" {
+            payload["source"] = json!("startup");
+        }
+        true
+    }))
+    .answer(answer)
+    .windows_shell(Shell::PowerShell);
+
+fn answer(answer: &Answer) -> Reply {
+    let reason = answer.blocked();
+    let mut reply = match answer.event.as_str() {
+        "PreToolUse" => json!({ "permission": answer.permission(), "user_message": reason, "agent_message": reason }),
+        "Stop" => json!({ "followup_message": reason }),
+        _ => json!({ "continue": reason.and(Some(false)), "user_message": reason }),
+    };
+    reply["additional_context"] = json!(answer.context);
+    Reply::json(reply)
+}
+
+/// Any of these faults voids all of `hooks.json`.
+pub(crate) fn loads(file: &Value) -> Result<(), String> {
+    if file.get("version").is_some_and(|version| !version.is_number()) {
+        return Err("`version` is not a number".into());
+    }
+    for (event, entries) in file["hooks"].as_object().into_iter().flatten() {
+        // Its shell, MCP, file and tab events grow in number, so they are known by how they start.
+        let known = ["before", "after", "workspace"].iter().any(|start| event.starts_with(start));
+        if !known && !PROTOCOL.events.iter().any(|row| row.theirs == event) {
+            return Err(format!("`{event}` is not one of its events"));
+        }
+        let runs = |entry: &Value| entry["command"].is_string() || entry["prompt"].is_string();
+        if !entries.as_array().is_some_and(|entries| entries.iter().all(runs)) {
+            return Err(format!("a {event} hook has no `command`"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+use tackroom_core::prelude::*;
+
+pub(crate) const TOOLS: &[Tool] = &[
+    Tool::named("Bash", "run_shell_command"),
+    Tool::named("Read", "read_file"),
+    Tool::named("Write", "write_file"),
+    Tool::named("Edit", "replace"),
+    Tool::named("Glob", "glob"),
+    Tool::named("Grep", "grep_search"),
+    Tool::named("LS", "list_directory"),
+    Tool::named("WebFetch", "web_fetch"),
+    Tool::named("WebSearch", "google_web_search"),
+    Tool::named("TodoWrite", "write_todos"),
+    Tool::named("Skill", "activate_skill"),
+];
+
+pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
+    .events(&[
+        Event::same("SessionStart", &[Can::Context]),
+        Event::named("UserPromptSubmit", "BeforeAgent", &[Can::Block, Can::Context]),
+        Event::named("PreToolUse", "BeforeTool", &[Can::Block, Can::Rewrite]),
+        Event::named("PostToolUse", "AfterTool", &[Can::Block, Can::Context]),
+        Event::named("Stop", "AfterAgent", &[Can::Block]),
+        Event::named("PreCompact", "PreCompress", &[]),
+        Event::same("Notification", &[]),
+        Event::same("SessionEnd", &[]),
+    ])
+    .tools(TOOLS)
+    .mcp_tool("mcp_{server}_{tool}")
+    .fields(&[("last_assistant_message", "/prompt_response"), ("tool_response", "/tool_response/llmContent")])
+    .answer(answer)
+    .windows_shell(Shell::PowerShell)
+    // "Command not found" denies the tool.
+    .guard(Guard::ExitZero)
+    .timeout(600_000);
+
+fn answer(answer: &Answer) -> Reply {
+    let event = &answer.their_event;
+    let context = answer.context.as_ref().map(|text| json!({ "hookEventName": event, "additionalContext": text }));
+    let input = answer.input.as_ref().map(|input| json!({ "hookEventName": event, "tool_input": input }));
+    Reply::json(json!({
+        "decision": answer.blocked().and(Some("deny")),
+        "reason": answer.blocked(),
+        "systemMessage": answer.notice,
+        "hookSpecificOutput": input.or(context),
+    }))
+}
+
+/// The name is what `/hooks` shows, and what `hooksConfig.disabled` lists.
+pub(crate) fn group(call: &HookCall) -> Value {
+    let mut handler = call.handler();
+    handler["name"] = json!(call.plugin);
+    json!({ "hooks": [handler] })
+}
