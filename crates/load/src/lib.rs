@@ -10,6 +10,8 @@ pub mod limits;
 mod loader;
 pub mod marketplace;
 mod names;
+pub mod review;
+pub mod source;
 mod template;
 mod tree;
 

@@ -1,0 +1,102 @@
+//! The record of where a plugin came from.
+
+use std::{fmt, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::url::{self, Url};
+use crate::names;
+
+/// Where to get a plugin again. It never holds a token, and it displays as a source that can be typed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The folder or repository.
+    pub place: Place,
+    /// The folder in it that holds the plugin or the marketplace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subfolder: Option<String>,
+    /// The plugin's name in that marketplace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+}
+
+/// A folder or a repository.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// A folder on this machine.
+    Folder(PathBuf),
+    /// A git repository.
+    Git {
+        /// Its URL.
+        url: String,
+        /// A branch, a tag or a full commit id; without one, the default branch.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reference: Option<String>,
+    },
+}
+
+impl Origin {
+    /// Whether both are in the same repository or folder, whatever their ref, subfolder, entry and spelling.
+    pub fn same_repository(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+
+    fn identity(&self) -> String {
+        let url = self.place.url();
+        Url::parse(&url).map_or_else(|| url.clone(), |url| url.identity())
+    }
+
+    pub(super) fn is_local(&self) -> bool {
+        self.place.url().starts_with("file://")
+    }
+
+    /// The name that the plugin's folder has, or would have in a clone.
+    pub(super) fn folder_name(&self) -> String {
+        let subfolder = self.subfolder.as_deref().and_then(names::inside).filter(|path| !path.is_empty());
+        let path = match (subfolder, &self.place) {
+            (Some(path), _) => path,
+            (None, Place::Folder(folder)) => folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            (None, Place::Git { url, .. }) => url.trim_end_matches('/').trim_end_matches(".git").to_owned(),
+        };
+        path.rsplit(['/', ':']).find(|name| !name.is_empty()).unwrap_or_default().into()
+    }
+}
+
+impl Place {
+    pub(super) fn url(&self) -> String {
+        match self {
+            Self::Folder(folder) => url::of_folder(folder),
+            Self::Git { url, .. } => url.clone(),
+        }
+    }
+
+    pub(super) fn reference(&self) -> Option<&str> {
+        match self {
+            Self::Folder(_) => None,
+            Self::Git { reference, .. } => reference.as_deref(),
+        }
+    }
+}
+
+/// The folder or URL, without the ref.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folder(folder) => f.write_str(&names::printable(&folder.to_string_lossy())),
+            Self::Git { url, .. } => f.write_str(&names::printable(url)),
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entry = self.entry.as_ref().map(|entry| format!("{entry}@")).unwrap_or_default();
+        let fragment = match (self.place.reference(), &self.subfolder) {
+            (reference, Some(subfolder)) => format!("#{}:{subfolder}", reference.unwrap_or_default()),
+            (Some(reference), None) => format!("#{reference}"),
+            (None, None) => String::new(),
+        };
+        f.write_str(&names::printable(&format!("{entry}{}{fragment}", self.place)))
+    }
+}
