@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::text::{BOM, fingerprint, line_ending, line_start, next_line, strip_line_ending, with_separator};
+use crate::text::{
+    BOM, ending_for, fingerprint, line_ending, line_start, next_line, strip_line_ending, with_separator,
+};
 use crate::{Error, Scaffold};
 
 const BEGIN: &str = "tackroom:begin";
@@ -32,8 +34,7 @@ pub fn set(text: &str, name: &str, body: &str, scaffold: &mut Scaffold) -> Resul
     if !text.is_empty() {
         if !text.ends_with('\n') {
             scaffold.ended_line = Some(last_line(text));
-            // After a lone CR, an LF would read as one line end, and the CR would go with it.
-            out += if text.ends_with('\r') { "\r\n" } else { eol };
+            out += ending_for(text);
         }
         out += eol;
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use crate::editor::{Addition, Comments, Editor, Piece, Reach, Shape};
-use crate::text::{Splice, line_ending, line_start, skip_spaces, spliced_part, strip_line_ending};
+use crate::text::{Splice, ending_for, line_ending, line_start, skip_spaces, spliced_part, strip_line_ending};
 use crate::{Error, Step};
 
 /// Over this many bytes, reading the whole file for each edit takes too long.
@@ -79,7 +79,7 @@ impl Checked {
         let value = syntax.read(&text)?;
         let is_unended = !text.is_empty() && !text.ends_with('\n');
         if is_unended {
-            text += if text.ends_with('\r') { "\r\n" } else { line_ending(&text) };
+            text += ending_for(&text);
         }
         Ok(Self { syntax, text, is_unended, value })
     }
@@ -198,7 +198,7 @@ impl Editor for Checked {
             let splices = pieces.iter().map(|piece| {
                 at = at.checked_add(if keep_gaps { piece.gap } else { 0 })?;
                 let before = without.get(..at)?;
-                let splits_line = piece.text.ends_with('\n') && !before.is_empty() && !before.ends_with('\n');
+                let splits_line = at > stretches[0].start && piece.text.ends_with('\n') && !before.ends_with('\n');
                 (!splits_line).then(|| Splice::insert(at, piece.text.as_str()))
             });
             if let Some(splices) = splices.collect::<Option<Vec<_>>>()
@@ -217,7 +217,12 @@ impl Editor for Checked {
             (Value::Array(list), Some(&Step::Index(index))) if index < list.len() => drop(list.remove(index)),
             _ => {}
         })?;
-        self.commit(self.syntax.remove(&self.text, path, in_scaffold)?, &expected, parent)
+        let text = self.syntax.remove(&self.text, path, in_scaffold)?;
+        self.commit(text.clone(), &expected, parent).or_else(|_| {
+            // A YAML block scalar that now ends the file needs its line end.
+            let mut ended = Self { is_unended: false, ..self.clone() };
+            ended.commit(text, &expected, parent).map(|()| *self = ended)
+        })
     }
 
     fn holds_comment(&self, path: &[Step]) -> Result<bool, Error> {

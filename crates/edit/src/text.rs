@@ -45,6 +45,11 @@ pub(crate) fn line_ending(text: &str) -> &'static str {
     }
 }
 
+/// The line end for a last line that has none. After a lone CR, an LF would join it, and take it along when stripped.
+pub(crate) fn ending_for(text: &str) -> &'static str {
+    if text.ends_with('\r') { "\r\n" } else { line_ending(text) }
+}
+
 /// `text` less one final line end, if it has one.
 pub(crate) fn strip_line_ending(text: &str) -> Option<&str> {
     text.strip_suffix('\n').map(|rest| rest.strip_suffix('\r').unwrap_or(rest))

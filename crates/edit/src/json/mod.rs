@@ -15,7 +15,7 @@ use self::write::Style;
 use crate::brackets::Layout;
 use crate::editor::{Addition, Comments, Editor, Piece, Reach, Shape};
 use crate::path::describe;
-use crate::text::{Splice, line_ending, next_line, own_indent, spliced_part, strip_line_ending};
+use crate::text::{Splice, ending_for, line_ending, next_line, own_indent, spliced_part, strip_line_ending};
 use crate::{Error, Step, Tolerance};
 
 pub(crate) struct Json {
@@ -196,7 +196,8 @@ impl Json {
 
     fn add_root(&mut self) -> Result<(), Error> {
         let eol = self.style.eol;
-        let (before, after) = if self.text.is_empty() || self.text.ends_with('\n') { ("", eol) } else { (eol, "") };
+        let (before, after) =
+            if self.text.is_empty() || self.text.ends_with('\n') { ("", eol) } else { (ending_for(&self.text), "") };
         self.reset(format!("{}{before}{{{eol}}}{after}", self.text))
     }
 

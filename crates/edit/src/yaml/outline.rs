@@ -66,6 +66,9 @@ pub(super) fn through_alias(text: &str, node: &Node) -> Error {
 
 impl Outline {
     pub fn of(text: &str) -> Result<Self, Error> {
+        if let Some((at, _)) = text.match_indices('\r').find(|&(at, _)| !text[at..].starts_with("\r\n")) {
+            return Err(Error::at(text, at, "a line ends in a lone CR; save the file with LF or CRLF line ends"));
+        }
         let mut parser = Parser { text, at: 0, comments: Vec::new() };
         parser.skip_blank();
         while parser.peek() == b'%' {
