@@ -1,1 +1,98 @@
-//! The copilot-cli backend.
+//! GitHub Copilot CLI. It gets loose files: the editors read those too, and a plugin folder beside them would load twice.
+
+use tackroom_core::{
+    family::{dot_github, layered_settings::Settings, trust_store},
+    prelude::*,
+};
+
+const HOME: Root = Root::new("~/.copilot").moved_by(&[Override::var("COPILOT_HOME").empty(Empty::Disputed)]);
+
+static INFO: Info = Info::new("copilot-cli", "GitHub Copilot CLI")
+    .aliases(&["copilot", "github-copilot"])
+    .evidence(Evidence::Ran)
+    .checked(Some("1.0.102"))
+    .binaries(&["copilot"])
+    .package(Some("@github/copilot"))
+    .floor(Some("1.0.71"))
+    .env_signals(&["COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_CLI_BINARY_VERSION"])
+    .project_markers(&[".github/copilot"])
+    .roots(&[HOME])
+    .protocol(Some(&dot_github::PROTOCOL))
+    .gates(&["A project's hooks and MCP servers load once the folder is trusted."])
+    .limits(&[
+        "A command is a skill, and is not expanded under `-p`.",
+        "A hook cannot refuse a prompt.",
+        "It does not read `.github/mcp.json` once the project has a `.mcp.json`; run `update` after adding one.",
+    ]);
+
+const MCP: Mcp = Mcp::STANDARD.expands(Field::ALL).defaults(true).inherits_env(false).their_keys(&["tools", "timeout"]);
+
+struct CopilotCli;
+
+impl Backend for CopilotCli {
+    fn info(&self) -> &'static Info {
+        &INFO
+    }
+
+    fn layout(&self, cx: &Context<'_>) -> Result<Layout, Skip> {
+        let root = cx.either(HOME.at(""), ".github");
+        let user_servers = HOME.at("mcp-config.json");
+        // Creating `.mcp.json` would hide the other file, and several harnesses would read it.
+        let project_servers = cx.first_existing(&Root::PROJECT.at(""), &[".mcp.json"], ".github/mcp.json");
+        let (layout, servers) = if cx.is_project() {
+            let rule = format!(".claude/rules/{}.md", cx.plugin.name);
+            let files = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", &rule];
+            let instructions = files.map(|file| Root::PROJECT.at(file)).into();
+            let layout = dot_github::prompts(cx, &root, dot_github::project_skills(), instructions);
+            (layout.without(Surface::StatusLine, "its status line is a setting of the user's"), &project_servers)
+        } else {
+            // With `COPILOT_HOME` set, it no longer reads the shared folder.
+            let skills = Vec::from_iter(HOME.moved(cx).is_none().then(|| Root::HOME.at(".agents/skills")));
+            let layout = dot_github::prompts(cx, &root, skills, vec![HOME.at("copilot-instructions.md")]);
+            let settings = Config::new(HOME.at("settings.json"), Json::JSONC.bom(true));
+            (layout.status_line(settings, &["statusLine"]), &user_servers)
+        };
+        // VS Code reads these files too, and takes no `cwd` from a project's.
+        let servers = Servers::new(Config::new(servers.clone(), Json::STRICT), MCP.cwd(!cx.is_project()));
+        Ok(layout.mcp(servers.layers([user_servers, project_servers])).hooks(dot_github::hooks(cx, &root)))
+    }
+
+    fn paths(&self) -> Vec<(Category, Location)> {
+        let project = |rest| Root::PROJECT.at(rest);
+        vec![
+            (Category::Config, HOME.at("settings.json")),
+            (Category::Config, HOME.at("config.json").note("its own state, folder trust included; no settings")),
+            (Category::Config, project(".github/copilot/settings.json")),
+            (Category::Config, project(".github/copilot/settings.local.json").evidence(Evidence::Docs)),
+            (Category::Mcp, project(".mcp.json")),
+            (Category::Mcp, project(".github/mcp.json").note("read only while the project has no .mcp.json")),
+            (Category::Hooks, project(".claude/settings.json").note("Claude Code's file, which it reads natively")),
+            (Category::Commands, project(".claude/commands/").note("Claude Code's folder, loaded as skills")),
+            (Category::Subagents, project(".claude/agents/").note("Claude Code's folder, which it reads natively")),
+            (Category::Sessions, HOME.at("session-state/<session-id>/events.jsonl")),
+        ]
+    }
+
+    fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
+        let store = HOME.at("config.json");
+        let state = cx.read(&store);
+        let mut folders = state["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let trusted = cx.host.var("COPILOT_ALLOW_ALL") == Some("true")
+            || folders.any(|folder| trust_store::covers(cx, folder.as_ref()));
+        let in_project =
+            ["settings.json", "settings.local.json"].map(|name| Root::PROJECT.at(".github/copilot").join(name));
+        let files = [HOME.at("settings.json")].into_iter().chain(in_project);
+        let settings = Settings::read(cx, &files.map(|file| file.resolve(cx)).collect::<Vec<_>>());
+        let off = match piece.surface {
+            Surface::Mcp => settings.off_if_listed(&["disabledMcpServers"], piece.name),
+            Surface::Hooks => settings.off_when(&["disableAllHooks"], true),
+            Surface::Skills | Surface::Commands => settings.off_if_listed(&["disabledSkills"], piece.name),
+            _ => None,
+        };
+        let held_back = cx.is_project() && !trusted && piece.is_on(&[Surface::Mcp, Surface::Hooks]);
+        let fix = "start `copilot` there, trust the folder, and have it remember that";
+        off.into_iter().chain(held_back.then(|| trust_store::untrusted(cx, store.resolve(cx), fix))).collect()
+    }
+}
+
+register!(CopilotCli);
