@@ -1,6 +1,9 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod codegen;
 mod live;
+mod new_harness;
+mod tidy;
 
 use std::path::Path;
 
@@ -10,6 +13,12 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Add a harness: a crate that compiles, its feature, its docs page and its first snapshots
+    NewHarness(new_harness::Args),
+    /// Write the umbrella's lists, the support table and the harness pages
+    Codegen(codegen::Args),
+    /// Check the house rules
+    Tidy,
     /// Prove the sample plugin in real coding agents, offline, against a mock model
     Live(live::Args),
     /// The half of `live` that runs inside a namespace
@@ -19,6 +28,9 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::NewHarness(args) => new_harness::run(workspace_root(), &args),
+        Task::Codegen(args) => codegen::run(workspace_root(), &args),
+        Task::Tidy => tidy::run(workspace_root()),
         Task::Live(args) => live::run(&args),
         Task::LiveInside(args) => live::run_inside(&args),
     }

@@ -1,0 +1,185 @@
+//! `cargo xtask tidy`: the house rules that the compiler does not hold.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use toml_edit::Item;
+
+use crate::codegen::{
+    crates::{Crate, HARNESSES},
+    read,
+};
+
+const MEDIAN_LIMIT: usize = 200;
+
+/// The crates that serve every harness alike.
+const NEUTRAL: [&str; 6] = ["core", "edit", "load", "registry", "runner", "engine"];
+
+/// Code that reaches the machine, or that depends on the platform for which it was built.
+#[rustfmt::skip]
+const IMPURE: &[&str] = &[
+    "std::fs", "std::env", "std::io", "std::net", "std::os", "std::process", "std::thread", "std::time",
+    "fs::", "env::", "io::", "net::", "process::", "thread::", "env!(", "print!(", "println!(", "dbg!(",
+    "eprint!(", "eprintln!(", "option_env!(",
+    ".exists()", ".try_exists()", ".is_dir()", ".is_file()", ".is_symlink()", ".metadata()", ".symlink_metadata()",
+    ".canonicalize()", ".read_dir()", ".read_link()",
+    "target_os", "target_family", "cfg(unix", "cfg(windows", "cfg(not(", "cfg!(", "Platform::CURRENT",
+];
+
+/// The plugin format has its name and its variables from the harness that it was made for.
+const FORMAT_WORDS: &[&str] = &[
+    "Claude Code",
+    ".claude-plugin",
+    "CLAUDE_PLUGIN_",
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_SESSION_ID",
+    "CLAUDE_SKILL_DIR",
+];
+
+/// Ids that programmers also use as plain words. They count only inside a string.
+const PLAIN_WORDS: &[&str] = &["augment", "cursor"];
+
+pub fn run(root: &Path) -> Result<()> {
+    let harnesses = Crate::all_in(&root.join(HARNESSES))?;
+    let others = Crate::all_in(&root.join("crates"))?;
+    let ids: Vec<_> = harnesses.iter().map(|harness| harness.name.as_str()).collect();
+    let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
+    let mut faults = Vec::new();
+    let mut scan = |member: &Crate, rule: &dyn Fn(&str) -> Option<String>| -> Result<()> {
+        for file in member.sources()?.iter().filter(|file| !is_test(file.strip_prefix(&member.folder).unwrap_or(file)))
+        {
+            let text = read(file)?;
+            let found = without_tests(&text).filter_map(|(number, line)| Some((number, rule(line)?)));
+            faults.extend(found.map(|(number, fault)| format!("{}:{number}: {fault}", shown(file))));
+        }
+        Ok(())
+    };
+    for harness in &harnesses {
+        scan(harness, &|line| Some(format!("`{}`: a harness knows the machine only by its Context", impure(line)?)))?;
+    }
+    for member in others.iter().filter(|member| NEUTRAL.contains(&member.name.as_str())) {
+        scan(member, &|line| Some(format!("names `{}`: state the fact in that harness's crate", named(line, &ids)?)))?;
+    }
+    for harness in &harnesses {
+        let manifest = shown(&harness.folder.join("Cargo.toml"));
+        let extra = dependencies(harness.manifest.as_item()).into_iter().filter(|name| name != "tackroom-core");
+        faults.extend(extra.map(|name| format!("{manifest}: depends on `{name}`: a harness has core alone")));
+        if harness.folder.join("build.rs").exists() {
+            faults.push(format!("{}: a harness has no build script", shown(&harness.folder)));
+        }
+    }
+    let undocumented = harnesses.iter().chain(&others).filter(|member| !member.folder.join("README.md").exists());
+    faults.extend(undocumented.map(|member| format!("{}: no README.md", shown(&member.folder))));
+
+    let mut sizes = harnesses.iter().map(size).collect::<Result<Vec<_>>>()?;
+    sizes.sort_unstable();
+    let (median, largest) = (sizes.get(sizes.len() / 2).unwrap_or(&0), sizes.last().unwrap_or(&0));
+    println!("{} harness crates: the median has {median} lines, the largest {largest}", sizes.len());
+    if *median > MEDIAN_LIMIT {
+        faults.push(format!("the median harness crate is over {MEDIAN_LIMIT} lines: move what two share into core"));
+    }
+    ensure!(faults.is_empty(), "the house rules are broken:\n{}", faults.join("\n"));
+    Ok(())
+}
+
+/// Every line below `src`: comments, blank lines, tests and scripts included.
+fn size(member: &Crate) -> Result<usize> {
+    member.sources()?.iter().map(|file| Ok(read(file)?.lines().count())).sum()
+}
+
+fn is_test(file: &Path) -> bool {
+    file.with_extension("").iter().any(|part| part == "tests")
+}
+
+/// The numbered lines outside test modules, which rustfmt ends with a brace in the first column.
+fn without_tests(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut in_test = false;
+    (1..).zip(text.lines()).filter(move |(_, line)| {
+        let is_test = in_test || line.starts_with("#[cfg(test)]") || line.starts_with("#[cfg(all(test");
+        let ends_item = *line == "}" || (line.starts_with(char::is_alphabetic) && line.ends_with(';'));
+        in_test = is_test && !ends_item;
+        !is_test
+    })
+}
+
+fn impure(line: &str) -> Option<&'static str> {
+    let code = Some(line).filter(|line| !line.trim_start().starts_with("//"))?;
+    let is_in_a_name = |at: usize| code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+    let is_used = |word: &&str| code.match_indices(word).any(|(at, _)| word.starts_with('.') || !is_in_a_name(at));
+    IMPURE.iter().copied().find(is_used)
+}
+
+/// The harness that a line names, in any spelling: `qwen-code`, `QWEN_HOME`, `isQwen`.
+fn named<'a>(line: &str, ids: &[&'a str]) -> Option<&'a str> {
+    let line = FORMAT_WORDS.iter().fold(line.to_owned(), |line, word| line.replace(word, " "));
+    let in_strings: Vec<_> = line.split('"').skip(1).step_by(2).collect();
+    let (everywhere, in_strings) = (words(&line), words(&in_strings.join(" ")));
+    ids.iter().copied().find(|id| {
+        let name = words(id.trim_end_matches("-cli").trim_end_matches("-code"));
+        if PLAIN_WORDS.contains(id) { in_strings.contains(&name) } else { everywhere.contains(&name) }
+    })
+}
+
+/// The words of `text` in lower case, with one space before and after each.
+fn words(text: &str) -> String {
+    let mut spaced = String::new();
+    for (previous, c) in " ".chars().chain(text.chars()).zip(text.chars()) {
+        if previous.is_lowercase() && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    format!(" {} ", spaced.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// The names in every dependency table, those of targets included.
+fn dependencies(table: &Item) -> Vec<String> {
+    let members = |key| table.get(key).and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter());
+    let kinds = ["dependencies", "dev-dependencies", "build-dependencies"];
+    let own = kinds.into_iter().flat_map(members).map(|(name, _)| name.to_owned());
+    own.chain(members("target").flat_map(|(_, target)| dependencies(target))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codegen::write;
+
+    #[test]
+    fn a_harness_is_found_in_any_spelling_but_not_inside_a_word() {
+        let ids = ["amp", "claude", "cursor", "qwen-code"];
+        for (line, expected) in [
+            (r#"if id == "amp" {"#, Some("amp")),
+            (r#"host.var("QWEN_HOME")"#, Some("qwen-code")),
+            ("fn isClaude()", Some("claude")),
+            (r#"home.join(".cursor")"#, Some("cursor")),
+            ("let example = timestamp + cursor;", None),
+            (r#"[".claude-plugin", "CLAUDE_PLUGIN_ROOT"]"#, None),
+        ] {
+            assert_eq!(named(line, &ids), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn each_broken_rule_is_reported_with_its_place() {
+        let root = tempfile::tempdir().unwrap();
+        let put = |path: &str, text: &str| write(&root.path().join("crates").join(path), text).unwrap();
+        put("harnesses/acme/Cargo.toml", "[dependencies]\ntackroom-core = '1'\n[target.x.dependencies]\nlibc = '1'");
+        put("harnesses/acme/src/lib.rs", &format!("// no fs::read\nlet x = fs::read(p);\n{}", "\n".repeat(200)));
+        put("core/Cargo.toml", "");
+        put("core/README.md", "");
+        put("core/src/lib.rs", "#[cfg(test)]\nmod tests {\n    acme();\n}\nconst ACME_HOME: u8 = 0;\n");
+        let faults = run(root.path()).unwrap_err().to_string().replace('\\', "/");
+        assert_eq!(
+            faults.lines().skip(1).collect::<Vec<_>>(),
+            [
+                "crates/harnesses/acme/src/lib.rs:2: `fs::`: a harness knows the machine only by its Context",
+                "crates/core/src/lib.rs:5: names `acme`: state the fact in that harness's crate",
+                "crates/harnesses/acme/Cargo.toml: depends on `libc`: a harness has core alone",
+                "crates/harnesses/acme: no README.md",
+                "the median harness crate is over 200 lines: move what two share into core",
+            ]
+        );
+    }
+}
