@@ -78,6 +78,9 @@ impl Outline {
         parser.at = if parser.is_marker(parser.at, "---") { parser.at + 3 } else { line_start(text, parser.at) };
         let root = parser.block_node(0, false, 0)?;
         parser.skip_blank();
+        if !parser.is_over() {
+            return Err(parser.stuck());
+        }
         Ok(Self { root, comments: parser.comments, end: parser.at })
     }
 

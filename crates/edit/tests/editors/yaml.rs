@@ -62,6 +62,7 @@ fn what_the_harness_would_reject_is_refused() {
             ("a: *nowhere\n", 1, "unknown anchor"),
             ("---\na: 1\n---\nb: 2\n", 3, "several YAML documents"),
             ("a: 1\nb: 2\rc: 3\n", 2, "lone CR"),
+            ("a:\n    b: 1\n  \u{2028}# c\nz: 1\n", 3, "cannot be edited safely"),
             ("- a\n", 1, "not a map"),
             ("a: 1\nservers: x\n", 2, "`servers` is not a map"),
             ("a: &a {k: 1}\nservers: *a\n", 2, "alias"),
