@@ -17,6 +17,8 @@ use crate::{
 
 /// A tag character hides one letter, so a line of them would otherwise list a whole alphabet.
 const CODE_POINTS_SHOWN: usize = 6;
+/// Past this many lines of one file, the rest are only counted.
+const LINES_SHOWN: usize = 10;
 
 /// What a plugin runs and what it hides. Each item is one line that is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,9 +171,10 @@ fn invisible(plugin: &Plugin) -> Vec<String> {
     let own_manifest = text_of(plugin, "tackroom.json").and_then(|text| json::object(&text).ok()).unwrap_or_default();
     files.extend(json::string(&own_manifest, "instructions").and_then(names::inside));
     for path in &files {
-        for (index, line) in text_of(plugin, path).unwrap_or_default().lines().enumerate() {
-            found.extend(code_points(line).map(|points| format!("{}:{}: {points}", names::printable(path), index + 1)));
-        }
+        let (text, file) = (text_of(plugin, path).unwrap_or_default(), names::printable(path));
+        let mut hits = text.lines().zip(1..).filter_map(|(line, number)| Some((number, code_points(line)?)));
+        found.extend(hits.by_ref().take(LINES_SHOWN).map(|(number, points)| format!("{file}:{number}: {points}")));
+        found.extend(Some(hits.count()).filter(|more| *more > 0).map(|more| format!("{file}: {more} more lines")));
     }
 
     // Escapes in YAML and JSON put characters into a value that its file does not have.

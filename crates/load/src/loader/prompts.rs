@@ -1,5 +1,7 @@
 //! The Markdown pieces: commands, subagents and skills.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use tackroom_core::{Error, Surface, plugin::Prompt};
 
@@ -132,7 +134,7 @@ impl Loader {
             places.push(String::new());
         }
 
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         for place in &places {
             for path in self.skill_files(place) {
                 if seen.insert(path.clone()) {
@@ -201,7 +203,7 @@ impl Loader {
     /// Each Markdown file at `places` that is not loaded yet, with the name that its path gives it.
     fn markdown_files(&mut self, surface: Surface, places: &[String]) -> Vec<(String, String)> {
         let loaded = self.prompts(surface).iter().filter_map(|prompt| prompt.file.clone());
-        let mut seen: std::collections::BTreeSet<_> = loaded.collect();
+        let mut seen: BTreeSet<_> = loaded.collect();
         let mut files = Vec::new();
         for place in places {
             let (folder, found) = if self.has_file(place) {
@@ -279,10 +281,13 @@ fn normalize(front: &mut Object) -> Result<(), Flaw> {
     }
     for key in TOOL_KEYS {
         let Some(value) = front.get_mut(*key) else { continue };
-        let items: Option<Vec<_>> = json::one_or_many(value).iter().map(json::scalar_text).collect();
-        // Going on without the list would lift a restriction.
-        let items = items.ok_or_else(|| flaw(format!("`{key}` is not a list of tools"), "write it as `Read, Grep`"))?;
-        *value = items.iter().flat_map(|item| split_tools(item)).collect();
+        if value.is_object() {
+            // Going on without the list would lift a restriction.
+            return Err(flaw(format!("`{key}` is not a list of tools"), "write it as `Read, Grep`"));
+        }
+        // YAML cuts `[Bash(a, b)]` at its comma, so the items are joined before they are split.
+        let items: Vec<_> = json::one_or_many(value).iter().map(prose).collect();
+        *value = split_tools(&items.join(", ")).into();
     }
     Ok(())
 }
