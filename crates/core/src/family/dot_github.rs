@@ -72,9 +72,6 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
     .guard(Guard::ExitZero);
 
 fn read(payload: &mut Value) -> bool {
-    if let Some(source) = payload.get_mut("source").filter(|source| **source == "new") {
-        *source = json!("startup");
-    }
     // One editor names an MCP tool `<server>/<tool>`.
     if let Some(Value::String(tool)) = payload.get_mut("tool_name") {
         *tool = tool.replacen('/', "-", 1);

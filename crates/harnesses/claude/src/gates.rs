@@ -61,14 +61,12 @@ pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
     gates
 }
 
-/// A marketplace's plugin of the same name wins over one in the skills folder.
+/// A marketplace's plugin of the same name wins over one in the skills folder, even while it is disabled.
 fn namesake(cx: &Context<'_>, settings: &Settings) -> Option<Gate> {
+    let clashes = |(name, origin): (&str, &str)| name == cx.plugin.name && origin != "skills-dir";
     settings.all(&["enabledPlugins"]).into_iter().find_map(|(plugins, file)| {
-        let id = plugins.as_object()?.keys().find(|id| {
-            id.split_once('@').is_some_and(|(name, origin)| name == cx.plugin.name && origin != "skills-dir")
-                && settings.is(&["enabledPlugins", id], true)
-        })?;
-        let detail = format!("the plugin `{id}`, enabled in {}, wins", file.display());
+        let id = plugins.as_object()?.keys().find(|id| id.split_once('@').is_some_and(clashes))?;
+        let detail = format!("the plugin `{id}`, listed in {}, wins", file.display());
         Some(Gate::new(GateKind::Shadow, detail, format!("run `claude plugin uninstall {id}`")).at(file.into()))
     })
 }

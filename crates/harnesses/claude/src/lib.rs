@@ -101,8 +101,9 @@ fn instructions(cx: &Context<'_>, root: &Location) -> Places {
     if !cx.is_project() {
         return places;
     }
-    let shared = Root::PROJECT.at("AGENTS.md").note("read only while the project has no CLAUDE.md");
-    places.also((!cx.exists(&memory)).then(|| shared.clone())).first_of([memory, shared])
+    let shared = Root::PROJECT.at("AGENTS.md").note("read by recent versions, while the project has no CLAUDE.md");
+    // 2.1.196 never reads it, so a copy there cannot stand in for our own file.
+    places.maybe((!cx.exists(&memory)).then(|| shared.clone())).first_of([memory, shared])
 }
 
 /// One known key of the wrong type makes it ignore all the settings.

@@ -61,7 +61,8 @@ fn approval(cx: &Context<'_>, piece: &Placed<'_>, states: &Value, store: &Path) 
 /// The digest of one handler, with its defaults filled in.
 fn hash(event: &str, matcher: &Value, handler: &Value) -> String {
     let timeout = hooks::seconds(event, handler["timeout"].as_u64());
-    let mut normal = json!({ "type": "command", "command": handler["command"], "async": handler["async"] == true, "timeout": timeout });
+    let (command, is_async) = (&handler["command"], handler["async"] == true);
+    let mut normal = json!({ "type": "command", "command": command, "async": is_async, "timeout": timeout });
     for key in ["statusMessage", "additionalContextLimit", "onFailure"] {
         if let Some(value) = handler.get(key).filter(|value| !value.is_null()) {
             normal[key] = value.clone();

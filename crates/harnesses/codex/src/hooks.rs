@@ -36,8 +36,7 @@ fn name_patched_file(payload: &mut Value) -> bool {
     let patch = payload["tool_input"]["command"].as_str().filter(|_| payload["tool_name"] == "apply_patch");
     let file = patch.and_then(|patch| patch.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: ")));
     if let Some((_, file)) = file {
-        let path = std::path::Path::new(payload["cwd"].as_str().unwrap_or_default()).join(file.trim());
-        payload["tool_input"]["file_path"] = json!(path.to_string_lossy());
+        payload["tool_input"]["file_path"] = json!(file.trim());
     }
     true
 }

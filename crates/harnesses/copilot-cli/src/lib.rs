@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI. It gets loose files: the editors read those too, and a plugin folder beside them would load twice.
+//! GitHub Copilot CLI. It gets loose files, which the editors read too: a plugin folder would load twice.
 
 use tackroom_core::{
     family::{dot_github, layered_settings::Settings, trust_store},

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use tackroom_core::{
     digest,
-    family::{expanded_entry::expanded, trust_store::untrusted},
+    family::{expanded_entry::expanded, layered_settings::holds, trust_store::untrusted},
     prelude::*,
 };
 
@@ -42,8 +42,7 @@ fn unapproved(cx: &Context<'_>, piece: &Placed<'_>) -> Option<Gate> {
     let path = json!(cx.disk.real(cx.project).to_string_lossy());
     let hash = digest::sha256(format!(r#"{{"path":{path},"server":{}}}"#, digest::ordered_json(&pairs)));
     let store = state(cx, cx.project, "mcp-approvals.json");
-    let approved =
-        tackroom_core::family::layered_settings::holds(&cx.read(&store), &format!("{}-{hash:.16}", piece.name));
+    let approved = holds(&cx.read(&store), &format!("{}-{hash:.16}", piece.name));
     let gate = || Gate::new(GateKind::ContentHash, "Cursor's CLI has not approved this server", enable(piece));
     (!approved).then(|| gate().at(store.resolve(cx)))
 }

@@ -28,9 +28,6 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         if let Some(loops) = payload["loop_count"].as_u64() {
             payload["stop_hook_active"] = json!(loops > 0);
         }
-        if payload["hook_event_name"] == "sessionStart" {
-            payload["source"] = json!("startup");
-        }
         true
     }))
     .answer(answer)

@@ -3,7 +3,10 @@
 mod gates;
 mod hooks;
 
-use tackroom_core::{family::entry_checks, prelude::*};
+use tackroom_core::{
+    family::{entry_checks, field_types::mistyped},
+    prelude::*,
+};
 
 const HOME: Root = Root::new("~/.cursor");
 // These variables move the CLI's settings and its state, and nothing else.
@@ -104,8 +107,7 @@ fn server_fault(entry: &Value) -> Option<&'static str> {
     if entry.get("type").is_some_and(|kind| !matches!(kind.as_str(), Some("stdio" | "http" | "sse"))) {
         return Some("has a `type` other than stdio, http and sse");
     }
-    let all_text = entry["env"].as_object().is_none_or(|env| env.values().all(Value::is_string));
-    (!all_text).then_some("has a value in `env` that is not a string")
+    mistyped(entry, Value::is_string)
 }
 
 register!(Cursor);

@@ -12,6 +12,8 @@ pub(crate) const TOOLS: &[Tool] = &[
     Tool::named("WebSearch", "google_web_search"),
     Tool::named("TodoWrite", "write_todos"),
     Tool::named("Skill", "activate_skill"),
+    Tool::named("Agent", "invoke_agent"),
+    Tool::named("Task", "invoke_agent"),
 ];
 
 pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD

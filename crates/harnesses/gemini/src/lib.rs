@@ -3,7 +3,10 @@
 mod gates;
 mod hooks;
 
-use tackroom_core::{family::braced_prompts, prelude::*};
+use tackroom_core::{
+    family::{braced_prompts, layered_settings::holds},
+    prelude::*,
+};
 
 const HOME: Root = Root::new("~/.gemini").moved_by(&[Override::var("GEMINI_CLI_HOME").then(".gemini")]);
 const SHARED: Root = Root::new("~/.agents").moved_by(&[Override::var("GEMINI_CLI_HOME").then(".agents")]);
@@ -130,7 +133,7 @@ fn project(cx: &Context<'_>) -> Layout {
     let at = |rest| Root::PROJECT.at(rest);
     let settings = Config::new(at(".gemini/settings.json"), Json::COMMENTS);
     let names = &cx.read(&settings.location)["context"]["fileName"];
-    let reads_shared = names == "AGENTS.md" || tackroom_core::family::layered_settings::holds(names, "AGENTS.md");
+    let reads_shared = names == "AGENTS.md" || holds(names, "AGENTS.md");
     Layout::new()
         .mcp(Servers::new(settings.clone(), MCP).layers(settings_files()))
         .hooks(Hooks::ByEvent(vec![(settings, &["hooks"])], hooks::group))

@@ -3,7 +3,10 @@
 mod gates;
 mod hooks;
 
-use tackroom_core::{family::entry_checks, prelude::*};
+use tackroom_core::{
+    family::{entry_checks, field_types::mistyped},
+    prelude::*,
+};
 
 // With an empty value, its config lands in the working folder.
 const HOME: Root = Root::new("~/.kimi-code").moved_by(&[Override::var("KIMI_CODE_HOME").empty(Empty::Refused)]);
@@ -87,7 +90,7 @@ impl Backend for Kimi {
 
 /// One bad entry loses every server.
 fn servers_load(servers: &Value) -> Result<(), String> {
-    entry_checks::each_server(servers, entry_checks::lacks_target)
+    entry_checks::each_server(servers, |entry| mistyped(entry, Value::is_string).or(entry_checks::lacks_target(entry)))
 }
 
 register!(Kimi);

@@ -12,6 +12,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     Tool::named("TodoWrite", "todo_write"),
     Tool::named("Skill", "skill"),
     Tool::named("Agent", "agent"),
+    Tool::named("WebSearch", "web_search"),
     Tool::named("Task", "agent"),
 ];
 

@@ -28,7 +28,7 @@ static INFO: Info = Info::new("qwen-code", "Qwen Code")
     .protocol(Some(&hooks::PROTOCOL))
     .gates(&[
         "A project's MCP server needs `qwen mcp approve`, and again when its entry or a variable in it changes.",
-        "With folder trust turned on, an untrusted folder holds back all MCP servers, and its own hooks and instructions.",
+        "With folder trust on, an untrusted folder holds back all MCP servers, and its own hooks and instructions.",
     ])
     .limits(&[
         "A project's pieces load only in a session that starts in the project's root.",
