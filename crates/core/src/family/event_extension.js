@@ -42,8 +42,9 @@ function show(ctx, message) {
  * @param {object} fields
  */
 async function fire(event, ctx, fields) {
-  const session = { session_id: ctx.sessionManager.getSessionId(), transcript_path: ctx.sessionManager.getSessionFile() };
-  const answer = await call(event, { ...session, cwd: ctx.cwd, ...fields });
+  const { cwd, sessionManager } = ctx;
+  const session = { session_id: sessionManager.getSessionId(), transcript_path: sessionManager.getSessionFile() };
+  const answer = await call(event, { ...session, cwd, ...fields });
   show(ctx, answer.notice);
   return answer;
 }

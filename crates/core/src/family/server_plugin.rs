@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::bridge::{self, BLOCK_OR_ADD, GUARD};
+use super::{
+    bridge::{self, BLOCK_OR_ADD, GUARD},
+    entry_checks::each_server,
+};
 use crate::{
     Context, Gate, GateKind, Location, Placed, Root, Surface,
     dialect::{Commands, Field, Json, Layering, Mcp, Numbering, SubagentFacts, Subagents, ToolList, Vars},
@@ -74,16 +77,11 @@ pub fn without_text(entry: &Map<String, Value>, text: &str, reason: &'static str
 /// One file of the stack.
 pub fn config(file: Location) -> Config {
     Config::new(file, Json::JSONC.bom(true)).stamps(&["$schema"]).valid_if(&["mcp"], |servers| {
-        let misshapen = |entry: &Value| {
+        each_server(servers, |entry| {
             let known_type = entry["type"].as_str().is_none_or(|kind| matches!(kind, "local" | "remote"));
-            !entry["enabled"].is_boolean() && (!known_type || entry["command"].is_string())
-        };
-        match servers.as_object().into_iter().flatten().find(|(_, entry)| misshapen(entry)) {
-            Some((name, _)) => {
-                Err(format!("the server `{name}` must be `local` with a list as `command`, or `remote`"))
-            }
-            None => Ok(()),
-        }
+            let misshapen = !entry["enabled"].is_boolean() && (!known_type || entry["command"].is_string());
+            misshapen.then_some("must be `local` with a list as `command`, or `remote`")
+        })
     })
 }
 

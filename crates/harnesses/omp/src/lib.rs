@@ -37,8 +37,8 @@ static INFO: Info = Info::new("omp", "oh-my-pi")
 
 const MCP: Mcp = event_extension::MCP.expands(Field::ALL).defaults(true);
 
-// A command's body is a Handlebars template.
-const COMMANDS: Commands = event_extension::COMMANDS.defuse(&[("{{", "\\{{")]);
+// A command's body is a template with no escape, but a helper can print the braces.
+const COMMANDS: Commands = event_extension::COMMANDS.defuse(&[("{{", r#"{{default "" "{{"}}"#)]);
 
 const SUBAGENT: Subagents =
     Subagents::STANDARD.tool_list(ToolList::Commas("tools")).tools(event_extension::TOOLS).reserved(&["main", "sub"]);

@@ -24,7 +24,7 @@ const PATIENT = { timeoutMs: 600_000 };
 
 /**
  * The latest prompt of each session. It may be built several times in one run, and its hooks run once.
- * @type {Map<string, { runId?: string, workspaceDir?: string, block?: string, context: string }>}
+ * @type {Map<string, { runId?: string, workspaceDir?: string, block?: string, context: string, keptGoing?: boolean }>}
  */
 const prompts = new Map();
 
@@ -71,7 +71,8 @@ function register(api) {
     const session = sessionOf(ctx);
     let latest = prompts.get(session);
     if (!ctx.runId || latest?.runId !== ctx.runId) {
-      const answer = isSubagent(ctx) ? {} : await fire("UserPromptSubmit", ctx, { prompt: currentUserMessage || prompt });
+      const fields = { prompt: currentUserMessage || prompt };
+      const answer = isSubagent(ctx) ? {} : await fire("UserPromptSubmit", ctx, fields);
       hold(session, answer.context);
       const context = answer.block ? "" : release(session);
       latest = { runId: ctx.runId, workspaceDir: ctx.workspaceDir, block: answer.block, context };
@@ -100,8 +101,12 @@ function register(api) {
 
   on("Stop", "before_agent_finalize", async ({ stopHookActive, lastAssistantMessage }, ctx) => {
     if (isSubagent(ctx)) return undefined;
-    const fields = { stop_hook_active: stopHookActive, last_assistant_message: lastAssistantMessage };
+    // Its own flag stays false while its built-in runner goes on.
+    const latest = prompts.get(sessionOf(ctx));
+    const active = stopHookActive || Boolean(latest?.keptGoing);
+    const fields = { stop_hook_active: active, last_assistant_message: lastAssistantMessage };
     const { block } = await fire("Stop", ctx, fields);
+    if (latest) latest.keptGoing = Boolean(block);
     return block ? { action: "revise", reason: block } : undefined;
   });
 

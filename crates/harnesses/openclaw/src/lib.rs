@@ -4,7 +4,7 @@ mod extensions;
 mod roots;
 
 use roots::{CONFIG, DIR, HOME, STATE, WORKSPACE};
-use tackroom_core::prelude::*;
+use tackroom_core::{family::entry_checks::each_server, prelude::*};
 
 static INFO: Info = Info::new("openclaw", "OpenClaw")
     .aliases(&["clawdbot"])
@@ -21,7 +21,8 @@ static INFO: Info = Info::new("openclaw", "OpenClaw")
         "Instructions that are installed before its first turn keep it from writing its default AGENTS.md: run one turn first.",
         "Instructions reach the default workspace alone, whose AGENTS.md is cut at 20,000 characters.",
         "Hooks need an entry in its config that lets their extension read the conversation.",
-        "A hook's context lasts for one turn, and a PostToolUse hook can only watch.",
+        "A hook's context lasts for one turn, SessionStart's too, and a PostToolUse hook can only watch.",
+        "A Stop hook cannot keep a turn going once a tool with side effects has run in it.",
         "The flag `--profile` moves its folder; set OPENCLAW_STATE_DIR to install there.",
     ]);
 
@@ -38,14 +39,12 @@ const MCP: Mcp = Mcp::STANDARD
 
 /// Two common slips, either of which stops it from running.
 fn validate(config: &Value) -> Result<(), String> {
-    let mut servers = config["mcp"]["servers"].as_object().into_iter().flatten();
-    match servers.find(|(_, entry)| entry["transport"] == "http") {
-        Some((name, _)) => Err(format!("the transport of the server `{name}` must be `streamable-http`, not `http`")),
-        None if config.get("mcpServers").is_some() => {
-            Err("servers belong under `mcp.servers`, not `mcpServers`".into())
-        }
-        None => Ok(()),
+    if config.get("mcpServers").is_some() {
+        return Err("servers belong under `mcp.servers`, not `mcpServers`".into());
     }
+    each_server(&config["mcp"]["servers"], |entry| {
+        (entry["transport"] == "http").then_some("must have the transport `streamable-http`, not `http`")
+    })
 }
 
 struct OpenClaw;

@@ -66,7 +66,8 @@ fn with_instructions(layout: Layout, cx: &Context<'_>, folder: &Location, main: 
         Err(_) => path.display().to_string(),
     };
     // Among the user's files one list replaces another, so ours joins the list that counts.
-    let mut siblings = FILES.iter().chain(&["config.json"][..usize::from(!cx.is_project())]).map(|n| folder.join(n));
+    let oldest = (!cx.is_project()).then_some("config.json");
+    let mut siblings = FILES.into_iter().chain(oldest).map(|name| folder.join(name));
     let listing = siblings.find(|file| cx.read(file)["instructions"].is_array()).unwrap_or(main);
     let chain = if cx.is_project() {
         ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"].map(|name| Root::PROJECT.at(name)).to_vec()

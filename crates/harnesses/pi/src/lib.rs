@@ -1,7 +1,7 @@
 //! The Pi coding agent.
 
 use tackroom_core::{
-    family::{bridge, event_extension},
+    family::{bridge, event_extension, trust_store},
     prelude::*,
 };
 
@@ -49,15 +49,19 @@ const MCP: Mcp = event_extension::MCP
         Ok(())
     }));
 
+#[rustfmt::skip]
+const BUILT_IN: &[&str] = &[
+    "bug", "changelog", "clone", "compact", "copy", "export", "fork", "hotkeys", "import", "login", "logout", "mcp",
+    "model", "name", "new", "quit", "reload", "resume", "session", "settings", "share", "thinking", "tree", "trust",
+];
+
 /// The nearest verdict at or above the folder decides, and without one the user's default.
 fn trust(cx: &Context<'_>) -> Option<Gate> {
     let (store, folder) = (AGENT.at("trust.json"), cx.disk.real(cx.session_folder()));
     let verdicts = cx.read(&store);
-    let verdict = folder.ancestors().find_map(|path| verdicts[path.to_str()?].as_bool());
+    let verdict = folder.ancestors().find_map(|path| trust_store::entry_for(cx, &verdicts, path).as_bool());
     let trusted = verdict.unwrap_or_else(|| cx.read(&AGENT.at("settings.json"))["defaultProjectTrust"] == "always");
-    let detail = format!("Pi does not trust {}", folder.display());
-    let fix = "start `pi` there, run /trust, and restart it";
-    (!trusted).then(|| Gate::new(GateKind::FolderTrust, detail, fix).at(store.resolve(cx)))
+    (!trusted).then(|| trust_store::untrusted(cx, store.resolve(cx), "start `pi` there, run /trust, and restart it"))
 }
 
 /// What one settings file switches off, by a `-` before a path or before the name of a built-in extension.
@@ -107,7 +111,7 @@ impl Backend for Pi {
         Ok(Layout::new()
             .mcp(servers)
             .hooks(event_extension::hooks(cx, &folder))
-            .commands(places("prompts"), event_extension::COMMANDS.reserved(BUILT_IN_COMMANDS))
+            .commands(places("prompts"), event_extension::COMMANDS.reserved(BUILT_IN))
             .skills(places("skills").also([cx.either(Root::HOME.at(".agents/skills"), ".agents/skills")]))
             .instructions_block(Places::new(file("AGENTS.md")).first_of(chain))
             .without(Surface::Subagents, "it has no subagents")
@@ -131,32 +135,5 @@ impl Backend for Pi {
         off.chain(untrusted.filter(|_| cx.is_project() && piece.surface != Surface::Instructions)).collect()
     }
 }
-
-const BUILT_IN_COMMANDS: &[&str] = &[
-    "bug",
-    "changelog",
-    "clone",
-    "compact",
-    "copy",
-    "export",
-    "fork",
-    "hotkeys",
-    "import",
-    "login",
-    "logout",
-    "mcp",
-    "model",
-    "name",
-    "new",
-    "quit",
-    "reload",
-    "resume",
-    "session",
-    "settings",
-    "share",
-    "thinking",
-    "tree",
-    "trust",
-];
 
 register!(Pi);
