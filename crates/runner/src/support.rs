@@ -24,7 +24,7 @@ pub fn support(hook: &Hook, protocol: &Protocol) -> Result<Vec<String>, String> 
         && !names.is_empty()
         && names.iter().all(|name| lacks(protocol, name))
     {
-        return Err(format!("it has no tool like {}", names.join(" or ")));
+        return Err(format!("none of its tools is known as {}", names.join(" or ")));
     }
 
     let mut notes = Vec::new();

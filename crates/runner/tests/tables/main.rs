@@ -1,0 +1,4 @@
+//! The runner's pure functions, as tables.
+
+mod installing;
+mod payloads;
