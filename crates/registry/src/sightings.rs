@@ -9,6 +9,7 @@ use tackroom_core::{
 
 const TREE: &str = "the folder of one whole plugin, in the plugin's own format";
 const AS_SKILLS: &str = "commands are installed here as skills";
+const SUPPORT: &str = "registers a plugin, so that its pieces load";
 const MAYBE: &str = "not relied on: it is read only in some versions, settings or forms";
 
 /// One mention of a place.
@@ -108,7 +109,7 @@ pub(crate) fn in_layout(layout: Result<Layout, Skip>) -> Vec<Sighting> {
             _ => continue,
         };
         for surface in surfaces.iter().filter(|surface| layout.serves(**surface).is_ok()) {
-            found.written(category_of(*surface), location, Kind::File, Some("what makes it load a plugin's pieces"));
+            found.written(category_of(*surface), location, Kind::File, Some(SUPPORT));
         }
     }
     found.0
