@@ -40,8 +40,10 @@ pub struct Case {
     /// Tells the rows of one agent apart.
     pub variant: &'static str,
     pub home: &'static str,
-    pub play: Box<dyn Fn(&mut World) -> Result<Cells> + Sync>,
+    pub play: Play,
 }
+
+type Play = Box<dyn Fn(&mut World) -> Result<Cells> + Sync>;
 
 impl Scenario {
     pub fn cases(self, agent: &'static Agent) -> Vec<Case> {
