@@ -179,7 +179,7 @@ struct Draft {
     usual_note: Option<&'static str>,
 }
 
-/// One entry for each path of a category, in the order of first mention.
+/// One entry for each path of a category: by scope, and then in the order of first mention.
 #[derive(Default)]
 struct Merged(Vec<Draft>);
 
@@ -215,12 +215,16 @@ impl Merged {
 
     fn finish(self, backend: &dyn Backend) -> Paths {
         let mut paths = Paths::default();
-        for Draft { slot, mut entry, evidence, usual_note } in self.0 {
+        for Draft { slot, entry, evidence, usual_note } in &self.0 {
+            let mut entry = entry.clone();
+            // Evidence is of the path, in whichever category it was stated.
+            let stated = self.0.iter().filter(|it| it.entry.path == entry.path).find_map(|it| it.evidence);
             entry.platforms = entry.platforms.as_deref().and_then(tags);
-            entry.evidence = evidence.unwrap_or(backend.info().evidence);
-            entry.note = entry.note.or(usual_note);
-            paths.0[slot].push(entry);
+            entry.evidence = evidence.or(stated).unwrap_or(backend.info().evidence);
+            entry.note = entry.note.or(*usual_note);
+            paths.0[*slot].push(entry);
         }
+        paths.0.iter_mut().for_each(|entries| entries.sort_by_key(|entry| entry.scope));
         paths
     }
 }
