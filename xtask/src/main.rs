@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod codegen;
+mod explorer;
 mod live;
 mod new_harness;
 mod tidy;
@@ -19,6 +20,8 @@ enum Task {
     Codegen(codegen::Args),
     /// Check the house rules
     Tidy,
+    /// Test the page of `tackroom explore` in headless Chromium
+    Explorer(explorer::Args),
     /// Prove the sample plugin in real coding agents, offline, against a mock model
     Live(live::Args),
     /// The half of `live` that runs inside a namespace
@@ -30,6 +33,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::NewHarness(args) => new_harness::run(workspace_root(), &args),
         Task::Codegen(args) => codegen::run(workspace_root(), &args),
+        Task::Explorer(args) => explorer::run(workspace_root(), &args),
         Task::Tidy => tidy::run(workspace_root()),
         Task::Live(args) => live::run(&args),
         Task::LiveInside(args) => live::run_inside(&args),

@@ -30,6 +30,8 @@ const IMPURE: &[&str] = &[
 const FORMAT_WORDS: &[&str] = &[
     "Claude Code",
     ".claude-plugin",
+    "CLAUDE_MANIFEST",
+    "CLAUDE_CODE_GIT_BASH_PATH",
     "CLAUDE_PLUGIN_",
     "CLAUDE_PROJECT_DIR",
     "CLAUDE_ENV_FILE",
@@ -37,8 +39,8 @@ const FORMAT_WORDS: &[&str] = &[
     "CLAUDE_SKILL_DIR",
 ];
 
-/// Ids that programmers also use as plain words. They count only inside a string.
-const PLAIN_WORDS: &[&str] = &["augment", "cursor"];
+/// Ids that are also plain words, or the name of the plugin format. They count only inside a string.
+const PLAIN_WORDS: &[&str] = &["augment", "claude", "cursor"];
 
 pub fn run(root: &Path) -> Result<()> {
     let harnesses = Crate::all_in(&root.join(HARNESSES))?;
@@ -152,7 +154,8 @@ mod tests {
         for (line, expected) in [
             (r#"if id == "amp" {"#, Some("amp")),
             (r#"host.var("QWEN_HOME")"#, Some("qwen-code")),
-            ("fn isClaude()", Some("claude")),
+            ("fn isQwen()", Some("qwen-code")),
+            (r#"home.join(".claude/skills")"#, Some("claude")),
             (r#"home.join(".cursor")"#, Some("cursor")),
             ("let example = timestamp + cursor;", None),
             (r#"[".claude-plugin", "CLAUDE_PLUGIN_ROOT"]"#, None),

@@ -23,7 +23,7 @@ pub fn render(harness: &Facts) -> String {
 
 fn summary(page: &mut Page, harness: &Facts) {
     let detection = &harness.detection;
-    let version = harness.checked_version.as_ref().map(|version| format!(", at version {version}"));
+    let version = harness.checked_version.as_ref().map(|version| format!(" ({version})"));
     let programs = match codes(&harness.binaries) {
         names if names.is_empty() || detection.binary_is_proof => names,
         names => format!("{names} (on PATH, this alone does not prove that it is installed)"),

@@ -67,8 +67,8 @@ fn events(page: &mut Page, harnesses: &[Facts]) {
 
     page.paragraph(
         "What a hook's answer can do at each event: **B**lock, **A**sk the user, add **C**ontext, **R**ewrite the \
-         tool's input.\nAt `runs` the hook runs and its answer has no effect. An empty cell is an event that the \
-         harness lacks.\nA `*` marks a session start that runs at the first firing of another event.",
+         tool's input.\nAt `runs` the hook runs and its answer has no effect. At an empty cell it does not \
+         run.\nA `*` marks a session start that runs at the first firing of another event.",
     );
     let cell = |harness: &Facts, name: &str| match harness.events.iter().find(|event| event.event == name) {
         _ if harness.native_hooks => "native".to_owned(),
