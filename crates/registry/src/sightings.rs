@@ -59,7 +59,9 @@ pub(crate) fn bare_layout(backend: &dyn Backend, platform: Platform, scope: &Sco
 pub(crate) fn listed(backend: &dyn Backend) -> impl Iterator<Item = Sighting> {
     backend.paths().into_iter().map(|(category, location)| Sighting {
         category,
-        is_folder: is_folder(&location),
+        // Skills always lie in folders, with or without the slash.
+        is_folder: is_folder(&location)
+            || (category == Category::Skills && Path::new(&location.rest).extension().is_none()),
         location,
         writes: false,
         usual_note: None,
