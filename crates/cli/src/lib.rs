@@ -1,1 +1,102 @@
-//! The tackroom command: install one plugin into every coding agent.
+//! The `tackroom` command. It uses nothing but the `tackroom` library.
+
+mod commands;
+mod registry;
+mod ui;
+
+use std::{io, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tackroom::{ErrorKind, Runner, Tackroom};
+
+use commands::{author, demo, inspect, install, mcp, uninstall};
+
+/// Install one plugin into every coding agent on this machine
+#[derive(Parser)]
+#[command(name = "tackroom", bin_name = "tackroom", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install a plugin into every harness that is here
+    Install(install::Install),
+    /// Update plugins from the source that each came from
+    Update(install::Update),
+    /// Take a plugin out, and leave every file as it was
+    Uninstall(uninstall::Uninstall),
+    /// Show what is active and what is not
+    Status(inspect::Status),
+    /// Restore what is missing, for a session-start hook; silent when all is well
+    Heal(inspect::Heal),
+    /// Check this machine for whatever keeps a plugin from working
+    Doctor(inspect::Doctor),
+    /// Put one MCP server into every harness, with no plugin
+    #[command(subcommand)]
+    Mcp(mcp::Mcp),
+    /// Find a plugin's faults, and show what each harness would get
+    Check(author::Check),
+    /// Try a plugin's hooks as any harness would call them
+    #[command(subcommand)]
+    Hook(author::Hook),
+    #[command(flatten)]
+    Registry(registry::Command),
+    /// Install the built-in sample into a scratch home, to look at
+    Demo(demo::Demo),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The whole program. It is a function so that the test suite can build the same binary.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let runner = tackroom::runner().named("tackroom");
+    // Every session starts with this call, and building the parser would be a good part of its time.
+    let is_plain_heal = std::env::args_os().skip(1).eq(["heal"]);
+    let command = if is_plain_heal { Command::Heal(inspect::Heal::default()) } else { Cli::parse().command };
+    match run(command, runner) {
+        Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            ui::say(&format!("error: {error:#}"));
+            let is_usage = |error: &tackroom::Error| {
+                error.kind() == ErrorKind::Usage || (error.kind() == ErrorKind::NotAgreed && !ui::can_ask())
+            };
+            ExitCode::from(if error.downcast_ref().is_some_and(is_usage) { 2 } else { 1 })
+        }
+    }
+}
+
+/// Whether it succeeded.
+fn run(command: Command, runner: Runner) -> anyhow::Result<bool> {
+    let tackroom = || Tackroom::new(runner.clone()).map(ui::attach);
+    match command {
+        Command::Install(command) => command.run(tackroom()?),
+        Command::Update(command) => command.run(tackroom()?),
+        Command::Uninstall(command) => command.run(tackroom()?),
+        Command::Status(command) => command.run(tackroom()?),
+        Command::Heal(command) => command.run(tackroom()?),
+        Command::Doctor(command) => command.run(tackroom()?),
+        Command::Mcp(command) => command.run(tackroom()?),
+        Command::Check(command) => command.run(tackroom()?),
+        Command::Hook(command) => command.run(tackroom()?),
+        Command::Demo(command) => command.run(runner),
+        Command::Registry(command) => {
+            registry::run(command, &tackroom::current_host()?, &mut io::stdout()).map(|()| true)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tackroom", &mut script);
+            ui::print(&String::from_utf8_lossy(&script)).map(|()| true)
+        }
+    }
+}

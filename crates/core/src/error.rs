@@ -13,6 +13,8 @@ pub enum ErrorKind {
     Plugin,
     /// The plugin's source cannot be fetched.
     Source,
+    /// A plugin from git was not agreed to.
+    NotAgreed,
     /// A harness's config cannot be read or safely changed.
     Config,
     /// No plugin of that name is installed.

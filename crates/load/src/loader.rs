@@ -50,6 +50,14 @@ pub fn load(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
     if is_empty(&plugin) { Err(nothing_to_install(&plugin)) } else { Ok(plugin) }
 }
 
+/// The name that [`load`] would give the plugin. It takes no options, even where some are required.
+pub fn name(tree: &Tree, settings: &Settings) -> Result<String, Error> {
+    let mut loader = Loader::default();
+    loader.take_files(tree.clone())?;
+    loader.manifest(settings)?;
+    Ok(loader.plugin.name)
+}
+
 /// As [`load`], but an empty plugin is no error.
 pub(crate) fn assemble(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
     let mut loader = Loader::default();

@@ -5,5 +5,7 @@ mod prompts;
 mod syntax;
 
 pub use mcp::{Field, Layering, Mcp, ServerFinisher, Vars};
-pub use prompts::{CommandForm, Commands, Numbering, SubagentFacts, SubagentForm, Subagents, ToolList};
+pub use prompts::{
+    CommandForm, Commands, Numbering, SubagentFacts, SubagentFinisher, SubagentForm, Subagents, ToolList,
+};
 pub use syntax::{Json, Syntax};

@@ -86,6 +86,9 @@ pub struct SubagentFacts {
     pub read_only: bool,
 }
 
+/// Gets a subagent's keys, to add what the tables cannot say.
+pub type SubagentFinisher = fn(SubagentFacts, &mut Map<String, Value>);
+
 facts! {
     /// How a harness spells a subagent. `name` is always lower-case letters, digits and single hyphens.
     Subagents,
@@ -108,6 +111,6 @@ facts! {
         /// Names that it keeps for itself.
         reserved: &'static [&'static str] = &[],
         /// The last word on the keys.
-        finish: Option<fn(SubagentFacts, &mut Map<String, Value>)> = None,
+        finish: Option<SubagentFinisher> = None,
     }
 }

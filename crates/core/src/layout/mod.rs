@@ -22,6 +22,7 @@ pub struct Skip(pub &'static str);
 /// Where commands go.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a layout has one, and lives briefly")]
 pub enum CommandRoute {
     /// One file each, in a folder.
     Files(Places, Commands),
@@ -75,6 +76,8 @@ pub struct Layout {
     pub hooks: Option<Hooks>,
     /// Commands.
     pub commands: Option<CommandRoute>,
+    /// Files that go beside a command that becomes a skill, as (path in its folder, text).
+    pub command_skill_files: &'static [(&'static str, &'static str)],
     /// Subagents.
     pub subagents: Option<(Places, Subagents)>,
     /// Skills.
@@ -127,6 +130,13 @@ impl Layout {
     #[must_use]
     pub fn commands_as_skills(mut self) -> Self {
         self.commands = Some(CommandRoute::Skills);
+        self
+    }
+
+    /// Adds files to each command that becomes a skill, as (path in its folder, text).
+    #[must_use]
+    pub fn command_skill_files(mut self, files: &'static [(&'static str, &'static str)]) -> Self {
+        self.command_skill_files = files;
         self
     }
 

@@ -74,6 +74,8 @@ impl Backend for Codex {
             .mcp(Servers::new(config, MCP).layers([HOME.at("config.toml"), Root::PROJECT.at(".codex/config.toml")]))
             .hooks(Hooks::ByEvent(vec![(hooks, &["hooks"])], hooks::group))
             .commands_as_skills()
+            // It ignores `disable-model-invocation`.
+            .command_skill_files(&[("agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n")])
             .subagents(Places::new(root.join("agents")).unique_names(), SUBAGENTS)
             .skills(Places::new(cx.either(skills, ".codex/skills")).also([shared_skills]))
             .instructions_block(Places::new(beside_instructions("AGENTS.md")).above([overriding]))

@@ -1,0 +1,5 @@
+//! The `tackroom` command.
+
+fn main() -> std::process::ExitCode {
+    tackroom_cli::main()
+}

@@ -1,0 +1,250 @@
+//! Carrying out a plan, in the order that leaves no hook naming a missing file: our copy, new files, configs, and
+//! only then what is old.
+
+pub mod lock;
+mod writer;
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use tackroom_core::{Error, ErrorKind, plugin::Content};
+
+pub use writer::{Writer, temporary};
+
+use crate::{
+    copy::CopyPlan,
+    disk,
+    job::{Job, Progress},
+    ledger::{Ledger, Phase, Record},
+    plan::{Edit, Owners, Plan, Removal},
+    site::Site,
+    sum::Sum,
+};
+use writer::{Pending, sync_all, sync_folders};
+
+/// How often a config is edited anew because its harness wrote it meanwhile.
+const RETRIES: usize = 20;
+
+pub struct Run<'a> {
+    pub site: &'a Site,
+    pub job: &'a Job,
+    pub ledger: &'a Ledger<'a>,
+    pub old: &'a Record,
+    /// The record once the work is done. With no claim left in phase `Uninstalling`, it is removed.
+    pub new: Record,
+    pub plan: &'a mut Plan,
+    pub copy: &'a CopyPlan,
+}
+
+/// An error means that no harness was touched, or that the ledger could not be closed. Failures of single files are
+/// added to the plan's, and leave the record open for the next run.
+pub fn apply(run: Run<'_>) -> Result<(), Error> {
+    let Run { site, job, ledger, old, mut new, plan, copy } = run;
+    let writer = Writer(job.tripwire.as_ref());
+    let is_same_record = Record { source_stamp: old.source_stamp.clone(), ..new.clone() } == *old;
+    let is_leaving = new.phase == Phase::Uninstalling && new.claims.is_empty();
+    if plan.is_idle() && copy.is_idle() && is_same_record && !is_leaving {
+        return Ok(());
+    }
+    if matches!(old.phase, Phase::Installing | Phase::Uninstalling) {
+        clear_temporaries(site, old);
+    }
+    let ahead = write_ahead(old, &new);
+    let opened = copy.stage(site, writer).and_then(|()| save(site, ledger, writer, &ahead));
+    if let Err(error) = opened {
+        let _ = Writer(None).remove_all(&site.staging(&new.name));
+        crate::copy::tidy(site);
+        return Err(error);
+    }
+    sync_folders([site.ledger().as_path()]);
+    ledger.remember(&new.name, Some(ahead));
+    copy.commit(site, writer)?;
+    let mut work = Work { site, job, writer, failures: HashMap::new(), failed: Owners::new() };
+    work.carry_out(plan, &mut new);
+    if !work.failures.is_empty() {
+        plan.failures.extend(work.failures);
+        return Ok(());
+    }
+    copy.clear(site, writer)?;
+    let name = new.name.clone();
+    if is_leaving { writer.remove(&ledger.path(&name)) } else { save(site, ledger, writer, &new) }?;
+    ledger.remember(&name, (!is_leaving).then_some(new));
+    crate::copy::tidy(site);
+    Ok(())
+}
+
+/// The record that stands while the work is under way: all that was, and all that will be.
+fn write_ahead(old: &Record, new: &Record) -> Record {
+    let mut ahead = new.clone();
+    ahead.phase = if new.phase == Phase::Installed { Phase::Installing } else { Phase::Uninstalling };
+    let mut at_path: HashMap<&str, Vec<_>> = HashMap::new();
+    new.claims.iter().for_each(|claim| at_path.entry(&claim.path).or_default().push(&claim.holds));
+    let is_gone = |claim: &&crate::ledger::Claim| {
+        at_path.get(claim.path.as_str()).is_none_or(|holds| !holds.contains(&&claim.holds))
+    };
+    ahead.claims.extend(old.claims.iter().filter(is_gone).cloned());
+    ahead.made.folders.extend(old.made.folders.iter().cloned());
+    for (path, touched) in &old.made.files {
+        ahead.made.files.entry(path.clone()).or_default().merge(touched);
+    }
+    ahead
+}
+
+fn save(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>, record: &Record) -> Result<(), Error> {
+    let path = ledger.path(&record.name);
+    let failed = |cause: serde_json::Error| {
+        Error::new(ErrorKind::Ledger, cause.to_string()).with_path(&path).with_hint("use paths that are valid Unicode")
+    };
+    let (text, mode) = if site.project().is_some() {
+        // Sorted and one value a line, for small diffs.
+        let mut value = serde_json::to_value(record).map_err(failed)?;
+        value.sort_all_objects();
+        (format!("{value:#}\n"), 0o666)
+    } else {
+        // It can hold an entry of the user's that `--force` displaced, with its secrets.
+        (serde_json::to_string(record).map_err(failed)? + "\n", 0o600)
+    };
+    writer.put_durably(&path, text.as_bytes(), mode)
+}
+
+fn clear_temporaries(site: &Site, record: &Record) {
+    for claim in &record.claims {
+        let stray = temporary(&site.links.real(&site.locate(&claim.path)));
+        if site.confine(&stray).is_ok() {
+            let _ = fs::remove_file(stray);
+        }
+    }
+}
+
+struct Work<'a> {
+    site: &'a Site,
+    job: &'a Job,
+    writer: Writer<'a>,
+    failures: HashMap<PathBuf, Error>,
+    failed: Owners,
+}
+
+impl Work<'_> {
+    fn note(&mut self, path: &Path, owners: &Owners, result: Result<(), Error>) {
+        if let Err(error) = result {
+            self.failures.insert(path.to_path_buf(), error);
+            self.failed.extend(owners.iter().cloned());
+        }
+    }
+
+    fn carry_out(&mut self, plan: &Plan, record: &mut Record) {
+        // A file where the new version has a folder, or the reverse, has to go first.
+        let needed: HashSet<&Path> = plan.writes.iter().flat_map(|write| write.path.ancestors()).collect();
+        let written: HashSet<&Path> = plan.writes.iter().map(|write| write.path.as_path()).collect();
+        let is_in_the_way =
+            |path: &Path| needed.contains(path) || path.ancestors().any(|folder| written.contains(folder));
+        let (early, late): (Vec<_>, Vec<_>) = plan.removals.iter().partition(|removal| is_in_the_way(&removal.path));
+        early.into_iter().for_each(|removal| self.remove(removal));
+        for folder in plan
+            .prunes
+            .iter()
+            .filter(|folder| is_in_the_way(folder))
+            .map(PathBuf::as_path)
+            .chain(written.iter().copied().filter(|path| record.made.folders.contains(&self.site.spell(path))))
+        {
+            let pruned = self.writer.prune(folder);
+            self.note(folder, &Owners::new(), pruned);
+        }
+        for (done, write) in plan.writes.iter().enumerate() {
+            self.job.tell(Progress::Writing { done, total: plan.writes.len() });
+            let outcome = match self
+                .failures
+                .values()
+                .next()
+                .filter(|_| write.registers && !self.failed.is_disjoint(&write.owners))
+            {
+                Some(cause) => Err(cause.clone()),
+                None => self.writer.put(&write.path, &write.content, &write.sum),
+            };
+            self.note(&write.path, &write.owners, outcome);
+        }
+        self.edit_all(&plan.edits, record);
+        for removal in late {
+            if self.failed.is_disjoint(&removal.owners) {
+                self.remove(removal);
+            }
+        }
+        for folder in &plan.prunes {
+            let pruned = self.writer.prune(folder);
+            self.note(folder, &Owners::new(), pruned);
+        }
+    }
+
+    fn remove(&mut self, removal: &Removal) {
+        let outcome = match &removal.displaced {
+            Some(text) => self.writer.put_durably(&removal.path, text.as_bytes(), 0o666),
+            None => self.writer.remove(&removal.path),
+        };
+        self.note(&removal.path, &removal.owners, outcome);
+    }
+
+    /// All shared files are written, then synced together, then moved into place.
+    fn edit_all(&mut self, edits: &[Edit], record: &mut Record) {
+        let prepare =
+            |edit: &Edit| edit.after.as_ref().map(|after| self.writer.prepare(&edit.path, after, 0o666)).transpose();
+        let prepared: Vec<_> = edits.iter().map(prepare).collect();
+        let files: Vec<_> = prepared.iter().flatten().flatten().map(|pending| &pending.file).collect();
+        let mut synced = sync_all(&files).into_iter();
+        for (edit, pending) in edits.iter().zip(prepared) {
+            let outcome = pending.and_then(|pending| {
+                pending
+                    .as_ref()
+                    .and_then(|_| synced.next())
+                    .unwrap_or(Ok(()))
+                    .map_err(|cause| Error::io(&edit.path, &cause))?;
+                if self.swap(&edit.path, edit.before.as_deref(), pending)? {
+                    Ok(())
+                } else {
+                    self.edit_anew(edit, record)
+                }
+            });
+            self.note(&edit.path, &edit.owners, outcome);
+        }
+        // A file that we created holds nothing of the user's, and a heal writes it again if the rename is lost.
+        let theirs = edits.iter().filter(|edit| edit.before.is_some());
+        sync_folders(theirs.filter_map(|edit| edit.path.parent()).collect::<BTreeSet<_>>());
+    }
+
+    /// Replaces or removes a shared file, if it is still what was read.
+    fn swap(&self, path: &Path, before: Option<&[u8]>, pending: Option<Pending>) -> Result<bool, Error> {
+        let is_unchanged = || disk::is_exactly(path, before);
+        match pending {
+            Some(pending) => self.writer.place(pending, &is_unchanged),
+            None if is_unchanged() => self.writer.remove(path).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    fn edit_anew(&self, edit: &Edit, record: &mut Record) -> Result<(), Error> {
+        let path = &edit.path;
+        for _ in 0..RETRIES {
+            let before = disk::read(path)?;
+            let edited = edit.job.run(path, before.as_deref(), None)?;
+            let pending = edited.after.map(|after| self.writer.prepare(path, &after, 0o666)).transpose()?;
+            pending.iter().try_for_each(|pending| pending.file.sync_all()).map_err(|cause| Error::io(path, &cause))?;
+            if self.swap(path, before.as_deref(), pending)? {
+                let spelled = self.site.spell(path);
+                if edit.job.config.is_some() || record.made.files.contains_key(&spelled) {
+                    record.made.files.insert(spelled, edited.touched);
+                }
+                return Ok(());
+            }
+        }
+        Err(Error::new(ErrorKind::Busy, "another program keeps writing this file")
+            .with_path(path)
+            .with_hint("close it, then run again"))
+    }
+}
+
+/// Writes a small file in our own folder.
+pub fn put_text(writer: Writer<'_>, path: &Path, text: &str) -> Result<(), Error> {
+    writer.put(path, &Content::Bytes(text.as_bytes().to_vec().into()), &Sum::of_bytes(text.as_bytes(), false))
+}

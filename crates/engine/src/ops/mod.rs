@@ -1,0 +1,133 @@
+//! The operations. Each opens a session on one scope, and most end in [`Session::reconcile`].
+
+mod check;
+mod choose;
+mod doctor;
+mod handshake;
+mod heal;
+mod install;
+mod reconcile;
+mod status;
+mod uninstall;
+mod vetting;
+
+use std::{path::PathBuf, time::Duration};
+
+use tackroom_core::{Error, ErrorKind, Host, backends};
+
+pub use check::{check, try_hook};
+pub use doctor::doctor;
+pub use heal::heal;
+pub use install::{install, restore, update};
+pub use status::status;
+pub use uninstall::uninstall;
+
+use crate::{
+    apply::{Writer, lock},
+    job::{Job, Loaded},
+    ledger::{Ledger, Record},
+    report::{PluginReport, Report, Verb},
+    site::{Site, is_plain_name},
+};
+use vetting::Versions;
+
+struct Session<'a> {
+    site: &'a Site,
+    job: &'a Job,
+    ledger: &'a Ledger<'a>,
+    versions: Versions,
+    /// Whether the lock is held and plans are carried out.
+    writes: bool,
+    /// Whether the installed runner is from a newer version of this program, and must stay.
+    keeps_runner: bool,
+}
+
+/// Runs `work` without the lock. Nothing is written.
+fn reading<T>(job: &Job, work: impl FnOnce(&mut Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    let site = open(job)?;
+    work(&mut Session {
+        site: &site,
+        job,
+        ledger: &Ledger::new(&site),
+        versions: Versions::new(&site),
+        writes: false,
+        keeps_runner: false,
+    })
+}
+
+/// Runs `work` under the lock, unless this is a dry run.
+fn writing<T>(
+    job: &Job,
+    patience: Duration,
+    work: impl FnOnce(&mut Session<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    if job.differ.is_some() {
+        return reading(job, work);
+    }
+    let site = open(job)?;
+    let _lock = lock::acquire(&site, job, patience)?;
+    let ledger = Ledger::new(&site);
+    crate::copy::resume(&site, &ledger, Writer(job.tripwire.as_ref()))?;
+    work(&mut Session {
+        site: &site,
+        job,
+        ledger: &ledger,
+        versions: Versions::new(&site),
+        writes: true,
+        keeps_runner: false,
+    })
+}
+
+fn open(job: &Job) -> Result<Site, Error> {
+    if let Some(pair) = backends().windows(2).find(|pair| pair[0].info().id == pair[1].info().id) {
+        let message = format!("two backends are registered as `{}`", pair[0].info().id);
+        return Err(Error::new(ErrorKind::Usage, message).with_hint("give one of them another id"));
+    }
+    if !is_plain_name(&job.program.name) {
+        let message = format!("`{}` cannot be the name of a runner", job.program.name);
+        return Err(Error::new(ErrorKind::Usage, message).with_hint("use letters, digits, `.`, `_` and `-`"));
+    }
+    Site::new(&job.host, &job.scope)
+}
+
+/// One report for several plugins. With one plugin asked for, its error is the operation's; else the others go on.
+fn gather(
+    job: &Job,
+    verb: Verb,
+    is_single: bool,
+    results: Vec<(String, Result<PluginReport, Error>)>,
+) -> Result<Report, Error> {
+    let plugins = results.into_iter().map(|(name, result)| match result {
+        Err(error) if !is_single => Ok(PluginReport {
+            name,
+            scope: job.scope.as_str(),
+            error: Some((&error).into()),
+            ..PluginReport::default()
+        }),
+        result => result,
+    });
+    Ok(Report {
+        plugins: plugins.collect::<Result<_, _>>()?,
+        dry_run: job.differ.is_some() && verb != Verb::Status,
+        verb,
+    })
+}
+
+impl Session<'_> {
+    /// The plugin that was named, or else all.
+    fn names(&self, name: Option<&str>) -> Vec<String> {
+        name.map_or_else(|| self.ledger.names_and_strays(), |name| vec![name.to_owned()])
+    }
+}
+
+fn same_name(record: &Record, loaded: Loaded) -> Result<Loaded, Error> {
+    if loaded.plugin.name == record.name {
+        return Ok(loaded);
+    }
+    let message = format!("the source of `{}` now holds a plugin named `{}`", record.name, loaded.plugin.name);
+    Err(Error::new(ErrorKind::Plugin, message).with_hint("uninstall the old name and install the new one"))
+}
+
+fn find_program(host: &Host, name: &str) -> Option<PathBuf> {
+    which::which_in(name, std::env::join_paths(&host.path).ok().filter(|path| !path.is_empty()), &host.cwd).ok()
+}

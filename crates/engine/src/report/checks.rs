@@ -1,0 +1,66 @@
+//! What `doctor` found.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::text::{GREEN, Printer, RED, YELLOW};
+
+/// The findings about one machine. `{}` prints it as plain text, and `{:#}` with colours.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// Every finding, good and bad.
+    pub checks: Vec<Check>,
+}
+
+/// One finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// How bad it is.
+    pub status: CheckStatus,
+    /// What was found.
+    pub message: String,
+    /// The harness that it concerns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub harness: Option<String>,
+    /// The remedy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+}
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CheckStatus {
+    /// All is well.
+    Ok,
+    /// Something waits for the user, or may not be what they expect.
+    Warn,
+    /// Something is broken.
+    Fail,
+}
+
+impl Diagnosis {
+    /// Whether something is broken.
+    pub fn has_failures(&self) -> bool {
+        self.checks.iter().any(|check| check.status == CheckStatus::Fail)
+    }
+}
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = Printer(f);
+        for (status, style, label) in
+            [(CheckStatus::Ok, GREEN, "ok"), (CheckStatus::Warn, YELLOW, "warn"), (CheckStatus::Fail, RED, "fail")]
+        {
+            for check in self.checks.iter().filter(|check| check.status == status) {
+                let subject = check.harness.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
+                out.finding(style, label, &format!("{subject}{}", check.message), check.fix.as_deref())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! What the suites share: the sample, scratch machines, and short ways to write files and read reports.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use tackroom::{PieceReport, Plugin, Report, Runner, Scope, Surface, Tackroom, registry::Harness, testing::Machine};
+
+/// The folder of the sample plugin.
+pub fn sample_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("crates").join("cli").join("samples").join("field-notes")
+}
+
+/// The sample plugin.
+pub fn sample() -> Plugin {
+    Plugin::from_folder(sample_folder()).unwrap()
+}
+
+/// The id of every registered harness.
+pub fn all_ids() -> Vec<&'static str> {
+    Harness::all().map(Harness::id).collect()
+}
+
+/// The library at user scope on `machine`, with a tiny file for a runner so that installs stay quick.
+pub fn tackroom(machine: &Machine) -> Tackroom {
+    let runner = Runner::at(sample_folder().join("instructions.md")).named("tackroom");
+    Tackroom::on(machine.host(), runner).unwrap()
+}
+
+/// The user's scope and the project's.
+pub fn scopes(machine: &Machine) -> [Scope; 2] {
+    [Scope::User, Scope::Project { path: machine.project() }]
+}
+
+/// Writes a file, and its folders.
+pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
+}
+
+/// A file's text.
+pub fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(&path).unwrap_or_else(|cause| panic!("{}: {cause}", path.as_ref().display()))
+}
+
+/// Copies a folder, with its exec bits.
+pub fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let target = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &target);
+        } else {
+            fs::copy(entry.path(), target).unwrap();
+        }
+    }
+}
+
+/// One piece of the first plugin in a report.
+#[track_caller]
+pub fn piece<'r>(report: &'r Report, harness: &str, surface: Surface, name: &str) -> &'r PieceReport {
+    let pieces = report.plugins[0].harness(harness).map_or(&[][..], |harness| &harness.pieces);
+    let found = pieces.iter().find(|piece| piece.surface == surface && piece.name == name);
+    found.unwrap_or_else(|| panic!("no {surface} `{name}` in {harness}:\n{report}"))
+}
+
+/// Fails with the paths that differ between two listings of [`Machine::files`].
+#[track_caller]
+pub fn assert_same_files(expected: &BTreeMap<String, Vec<u8>>, found: &BTreeMap<String, Vec<u8>>, context: &str) {
+    let differs = |path: &&String| expected.get(*path) != found.get(*path);
+    let show = |files: &BTreeMap<String, Vec<u8>>, path| {
+        files.get(path).map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+    };
+    let paths: std::collections::BTreeSet<_> = expected.keys().chain(found.keys()).filter(differs).collect();
+    let lines: Vec<_> = paths
+        .iter()
+        .take(8)
+        .map(|path| format!("{path}: {:?} became {:?}", show(expected, *path), show(found, *path)))
+        .collect();
+    assert!(lines.is_empty(), "{context}: {} paths differ\n{}", paths.len(), lines.join("\n"));
+}
