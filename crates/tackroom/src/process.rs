@@ -6,6 +6,14 @@ use tackroom_core::{Error, ErrorKind, Host};
 use tackroom_engine::Program;
 
 /// Proof that this program serves hook calls. An install takes one, so forgetting [`runner()`] does not compile.
+///
+/// ```compile_fail,E0061
+/// let tackroom = tackroom::Tackroom::new();
+/// ```
+///
+/// ```compile_fail,E0599
+/// let tackroom = tackroom::Tackroom::new(tackroom::Runner::default());
+/// ```
 #[derive(Clone, Debug)]
 pub struct Runner(pub(crate) Result<Program, Error>);
 

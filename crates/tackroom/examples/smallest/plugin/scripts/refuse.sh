@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "Publishing is left to a person." >&2
+exit 2
