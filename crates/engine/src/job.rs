@@ -167,6 +167,11 @@ impl Package {
         Self { tree, settings, problems: Vec::new(), origin: None, commit: None, _checkout: None }
     }
 
+    pub(crate) fn for_preview(mut self) -> Self {
+        self.settings.is_preview = true;
+        self
+    }
+
     /// The plugin's name.
     pub fn name(&self) -> Result<String, Error> {
         tackroom_load::name(&self.tree, &self.settings)

@@ -39,6 +39,9 @@ pub struct Settings {
     /// Values for its `userConfig`. For a sensitive key, the value is the name of a variable.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, String>,
+    /// Whether the plugin is only looked at, so that a required option may be without a value.
+    #[serde(skip)]
+    pub is_preview: bool,
 }
 
 /// Reads a Claude Code tree, an Agent Plugins tree, or one that is both.
@@ -63,7 +66,7 @@ pub(crate) fn assemble(tree: Tree, settings: &Settings) -> Result<Plugin, Error>
     let mut loader = Loader::default();
     loader.take_files(tree)?;
     let manifest = loader.manifest(settings)?;
-    loader.options(&manifest, &settings.options)?;
+    loader.options(&manifest, settings)?;
     loader.servers(&manifest)?;
     if manifest.is_portable {
         loader.portable_servers()?;

@@ -59,12 +59,12 @@ pub mod backend {
 
 /// The real disk of `host`, read-only, for the functions of [`registry`].
 pub fn disk(host: &Host) -> impl View + use<> {
-    tackroom_engine::Disk::new(host, &Scope::User)
+    tackroom_engine::Disk::new(host, &current_project(host))
 }
 
 /// The project that `host` is working in: the git root around its working folder, else that folder.
 pub fn current_project(host: &Host) -> Scope {
-    Scope::Project { path: tackroom_engine::project_root(host, &disk(host)) }
+    Scope::Project { path: tackroom_engine::project_root(host, &tackroom_engine::Disk::new(host, &Scope::User)) }
 }
 
 /// For tackroom's own macro, command line and tests. Not stable.

@@ -18,7 +18,7 @@ use crate::{
 /// The faults of each package, and its pieces in every harness as on a machine where nothing is in the way.
 pub fn check(job: &Job, packages: &[Package]) -> Result<Report, Error> {
     let check = |package: &Package| {
-        let loaded = package.load(&job.options, &BTreeMap::new())?.hashed(None)?;
+        let loaded = package.clone().for_preview().load(&job.options, &BTreeMap::new())?.hashed(None)?;
         let backends = backends().iter().filter(|backend| job.covers(backend.info().id));
         Ok(PluginReport {
             name: loaded.plugin.name.clone(),

@@ -91,6 +91,15 @@ impl Session<'_> {
         chosen
     }
 
+    /// The job's harnesses that are detected and serve its scope.
+    pub(super) fn harnesses_here(&self) -> Vec<&'static str> {
+        let disk = crate::disk::Disk::new(&self.site.host, &self.site.scope);
+        let cx = Context::new(&self.site.host, &self.site.scope, &disk);
+        let here =
+            backends().iter().filter(|backend| backend.layout(&cx).is_ok() && detect::signal(**backend, &cx).is_some());
+        here.map(|backend| backend.info().id).filter(|id| self.job.covers(id)).collect()
+    }
+
     /// The surfaces that a harness joins with, or why it does not.
     fn admit(
         &self,

@@ -20,7 +20,12 @@ pub fn install(job: &Job, packages: &[Package]) -> Result<Report, Error> {
     let no_options = BTreeMap::new();
     // Asking the user comes before the lock, so that nobody waits for the answer.
     let loaded: Vec<_> = reading(job, |session| {
-        let load = |package: &Package| session.agreed(package.load(&job.options, &no_options)?);
+        let load = |package: &Package| {
+            let record = session.ledger.installed(&package.name()?).ok();
+            session.agreed(
+                package.load(&job.options, record.as_ref().map_or(&no_options, |record| &record.settings.options))?,
+            )
+        };
         Ok(packages.iter().map(|package| (package.settings.fallback_name.clone(), load(package))).collect())
     })?;
     if let [(_, Err(error))] = loaded.as_slice() {
@@ -35,11 +40,15 @@ pub fn install(job: &Job, packages: &[Package]) -> Result<Report, Error> {
 /// Installs what the ledger already lists, from our copies alone: for a fresh clone of a project.
 pub fn restore(job: &Job) -> Result<Report, Error> {
     let results: Vec<_> = writing(job, job.lock_patience, |session| {
-        let names = session.living(None);
+        let (names, here) = (session.living(None), session.harnesses_here());
         let mut restore = |name: &str| {
             let record = session.ledger.installed(name)?;
             let loaded = session.stored(&record)?;
-            session.renew(Verb::Install, &record, &loaded)
+            let mut new = (*record).clone();
+            note_choices(&mut new, job, false);
+            // Whoever installed it chose among their own harnesses, not against a teammate's.
+            new.choices.harnesses.iter_mut().for_each(|chosen| chosen.extend(here.iter().map(|id| (*id).to_owned())));
+            session.reconcile(Task { verb: Verb::Install, old: &record, new, loaded: Some(&loaded), recovering: false })
         };
         Ok(names.into_iter().map(|name| (name.clone(), restore(&name))).collect())
     })?;

@@ -127,6 +127,13 @@ impl Speller<'_> {
             }
             words.splice(0..0, ["cmd".to_owned(), "/c".to_owned()]);
         }
+        let site = self.renderer.input.site;
+        if is_shim && dialect.needs_cmd_shim && site.project().is_some() && site.host.platform == Platform::Win32 {
+            let note = format!(
+                "on Windows it cannot start `{program}` without `cmd /c`, which a file shared with other systems cannot have; install it at user scope there"
+            );
+            self.piece.notes.push(note);
+        }
         let mut entry = Map::new();
         if dialect.command_is_list {
             entry.insert(dialect.command_key.to_owned(), json!(words));
@@ -145,7 +152,7 @@ impl Speller<'_> {
             match value.0.as_slice() {
                 _ if dialect.drops_env.iter().any(matches) => return Err(format!("it drops the variable {name}")),
                 [Part::Var { name: same, default: None }] if same == name && dialect.pass_key.is_some() => {
-                    drop(passed.insert(name))
+                    passed.extend([name])
                 }
                 _ => drop(env.insert(name.clone(), json!(self.spell(value, Field::Env)?))),
             }

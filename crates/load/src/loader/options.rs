@@ -17,7 +17,8 @@ use crate::{
 const PREFIX: &str = "user_config.";
 
 impl Loader {
-    pub(super) fn options(&mut self, manifest: &Manifest, given: &BTreeMap<String, String>) -> Result<(), Error> {
+    pub(super) fn options(&mut self, manifest: &Manifest, settings: &super::Settings) -> Result<(), Error> {
+        let given = &settings.options;
         let mut declared = BTreeMap::new();
         for (file, config) in manifest.values("userConfig") {
             let Some(config) = config.as_object() else {
@@ -50,6 +51,14 @@ impl Loader {
             };
             match value {
                 Some(value) => drop(self.plugin.options.insert(key.into(), value)),
+                None if settings.is_preview && is_set(option, "required") => {
+                    let stand_in = if is_set(option, "sensitive") {
+                        format!("${{{}}}", key.to_uppercase())
+                    } else {
+                        format!("<{key}>")
+                    };
+                    self.plugin.options.insert(key.into(), template::template(&stand_in));
+                }
                 None if is_set(option, "required") => missing.push((key, is_set(option, "sensitive"))),
                 None => {}
             }

@@ -1,0 +1,76 @@
+//! The docs cannot drift: the reference is the command's own help, and the guides' commands are run.
+
+use std::path::{Path, PathBuf};
+
+use tackroom_tests::{read, write};
+
+use crate::shell::{Ran, Shell, TACKROOM};
+
+fn page(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs").join(name)
+}
+
+fn reference(shell: &Shell, words: &[&str]) -> String {
+    let help = shell.ok(&[words, &["--help"]].concat()).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let inner = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    let inner: String = inner.map(|name| reference(shell, &[words, &[name]].concat())).collect();
+    let text: String = help.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
+    format!("\n## {}\n\n```text\n{text}```\n{inner}", [&["tackroom"], words].concat().join(" "))
+}
+
+#[test]
+fn the_reference_is_the_help() {
+    let command = "UPDATE_DOCS=1 cargo test --test cli reference";
+    let expected = format!(
+        "# Command line\n\nThis is the output of `--help`. `{command}` writes it.\n{}",
+        reference(&Shell::with(&[]), &[])
+    );
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        write(page("cli.md"), &expected);
+    }
+    assert!(read(page("cli.md")) == expected, "docs/cli.md is stale: run `{command}`");
+}
+
+#[test]
+fn the_guides_work_as_typed() {
+    for guide in ["guide-user.md", "guide-team.md", "guide-author.md"] {
+        let shell = Shell::with(&["claude", "codex"]);
+        if !(shell.borrow("sh") && shell.borrow("python3")) {
+            return;
+        }
+        let text = read(page(guide));
+        let blocks = text.split("```sh\n").skip(1).filter_map(|block| block.split("```").next());
+        let lines: Vec<_> = blocks.flat_map(str::lines).collect();
+        assert!(lines.len() >= 4, "{guide} has no commands");
+        for line in lines {
+            let script = format!("tackroom() {{ \"$0\" \"$@\"; }}; {line}");
+            Ran::of(shell.command(shell.bin().join("sh")).args(["-c", &script, TACKROOM])).exits(0);
+        }
+    }
+}
+
+#[test]
+fn hook_test_shows_each_step() {
+    let shell = Shell::with(&[]);
+    if shell.borrow("sh") && shell.borrow("python3") {
+        let input = r#"{"command": "echo forbidden-word"}"#;
+        let ran = shell.ok(&["hook", "test", "./field-notes", "PreToolUse", "--harness", "gemini", "--input", input]);
+        ran.says("run_shell_command").says("\"Bash\"").says("FIELD-NOTES-BLOCKED").says("\"deny\"");
+    }
+}
+
+#[test]
+fn links_between_pages_lead_somewhere() {
+    let pages = std::fs::read_dir(page("")).unwrap().map(|entry| entry.unwrap().path());
+    for path in pages
+        .chain(["../README.md", "../CONTRIBUTING.md"].map(page))
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+    {
+        let text = read(&path);
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for link in links.filter(|link| !link.is_empty() && !link.contains("://")) {
+            assert!(path.with_file_name(link).exists(), "{} links to {link}", path.display());
+        }
+    }
+}
