@@ -1,0 +1,2 @@
+servers: { db: "x" } # why
+list:
