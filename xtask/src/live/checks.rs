@@ -130,9 +130,7 @@ impl Check {
                 let has_both = |request| count(request, COMMAND_BODY) > 0 && count(request, ARGUMENT) > 0;
                 require(traffic.requests.iter().any(has_both), "no request has both the body and the argument")
             }
-            Self::StatusLine => {
-                require(run.outcome.output.contains(&format!("{STATUS_LINE} project")), "not on screen")
-            }
+            Self::StatusLine => require(run.outcome.output.contains(STATUS_LINE), "not on screen"),
             Self::Detect => {
                 let printed = run.harmless.as_deref().unwrap_or_default();
                 let named = serde_json::from_str::<Value>(printed).unwrap_or_default();

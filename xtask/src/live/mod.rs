@@ -1,10 +1,10 @@
 //! `cargo xtask live`: installs the sample with the real binary, and watches what real agents then do.
 
-mod cache;
+pub(crate) mod cache;
 mod checks;
 mod mock;
-mod offline;
-mod recipes;
+pub(crate) mod offline;
+pub(crate) mod recipes;
 mod scenarios;
 mod table;
 mod tackroom;

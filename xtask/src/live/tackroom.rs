@@ -29,6 +29,7 @@ pub struct Piece {
     pub name: String,
     pub state: String,
     pub detail: Option<String>,
+    pub path: Option<PathBuf>,
 }
 
 /// What `status --json` says of the sample in one harness.
@@ -41,6 +42,11 @@ impl Status {
         // A hook's name may go on with its matcher.
         let is_named = |piece: &Piece| name.is_none_or(|name| piece.name.starts_with(name));
         self.0.iter().filter(|piece| piece.surface == surface && is_named(piece)).collect()
+    }
+
+    /// The name that the `note` command got, which is that of its file or folder.
+    pub fn command_name(&self) -> Option<String> {
+        Some(self.of(Check::Command).first()?.path.as_ref()?.file_stem()?.display().to_string())
     }
 
     /// Why tackroom says that the piece cannot be served, if it does.

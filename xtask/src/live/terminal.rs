@@ -12,6 +12,8 @@ use super::offline::{Deadline, Job};
 
 /// Interfaces take keys that come too fast for a paste, and drop those that come while they redraw.
 const PAUSE: Duration = Duration::from_millis(700);
+/// An agent that refuses the prompt never asks the model, and that should not cost the whole time limit.
+const TURN_LIMIT: Duration = Duration::from_secs(90);
 
 #[derive(Serialize, Deserialize)]
 pub struct Typing {
@@ -51,6 +53,7 @@ pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadl
     let last_word = typing.prompt.rsplit(' ').next().unwrap_or_default();
     deadline.wait_for("the prompt to show", || Ok(screen()?.contains(last_word)))?;
     press(&["Enter"])?;
+    let deadline = Deadline(deadline.0.min(Instant::now() + TURN_LIMIT));
     deadline.wait_for("the turn to end", || {
         screen()?;
         Ok(recorder.lock().finished)

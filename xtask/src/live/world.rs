@@ -38,8 +38,8 @@ pub struct World<'a> {
     pub cwd: PathBuf,
     /// How long a turn waits for something that may still be on its way.
     pub patience: Duration,
-    /// Whether turns start with the `note` command. Some agents stop at a command that they do not know.
-    pub uses_command: bool,
+    /// The name under which turns use the `note` command. Unset where it is not there, since some agents would stop.
+    pub command: Option<String>,
     runs: Cell<u32>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> World<'a> {
         let home = root.join(home);
         let project = home.join("project");
         let (cwd, patience) = (project.clone(), Duration::from_secs(20));
-        let world = Self { suite, agent, root, home, project, cwd, patience, uses_command: false, runs: Cell::new(0) };
+        let world = Self { suite, agent, root, home, project, cwd, patience, command: None, runs: Cell::new(0) };
         for folder in [&world.project, &world.root.join("bin"), &world.root.join("tmp"), &world.seen()] {
             fs::create_dir_all(folder)?;
         }
@@ -170,11 +170,9 @@ esac
     pub fn turn_with(&self, argv: &[&str], words: &[&str]) -> Result<Evidence> {
         let typed_only = self.agent.terminal.is_some_and(|terminal| terminal.for_commands);
         let prompt = if typed_only { PLAIN_PROMPT.to_owned() } else { self.command_prompt() };
-        let name = self.agent.command.trim_start_matches('/');
-        let fill = |&word| match word {
-            PROMPT => vec![prompt.as_str()],
-            COMMAND_BY_FLAG if self.uses_command => vec!["--command", name, ARGUMENT],
-            COMMAND_BY_FLAG => vec![prompt.as_str()],
+        let fill = |&word| match (word, &self.command) {
+            (COMMAND_BY_FLAG, Some(name)) => vec!["--command", name, ARGUMENT],
+            (PROMPT | COMMAND_BY_FLAG, _) => vec![prompt.as_str()],
             _ => vec![word],
         };
         let argv: Vec<&str> = argv.iter().flat_map(fill).collect();
@@ -189,7 +187,7 @@ esac
     /// A turn typed into the agent's terminal interface, for what shows only there.
     pub fn typed_turn(&self) -> Result<Option<Evidence>> {
         let Some(terminal) = self.agent.terminal else { return Ok(None) };
-        let keys = if self.uses_command { terminal.menu } else { &[] };
+        let keys = if self.command.is_some() { terminal.menu } else { &[] };
         let typing = Typing {
             keys: keys.iter().map(|&key| key.to_owned()).collect(),
             ready: terminal.ready.to_owned(),
@@ -200,7 +198,10 @@ esac
     }
 
     fn command_prompt(&self) -> String {
-        if self.uses_command { format!("{} {ARGUMENT}", self.agent.command) } else { PLAIN_PROMPT.to_owned() }
+        match &self.command {
+            Some(name) => format!("{}{name} {ARGUMENT}", self.agent.command_prefix),
+            None => PLAIN_PROMPT.to_owned(),
+        }
     }
 }
 

@@ -48,7 +48,7 @@ const CLAUDE: Agent = Agent {
     headless: &["claude", "-p", PROMPT, "--allowedTools", "Bash"],
     terminal: Some(&Terminal { argv: &["claude"], ready: "❯", has_status_line: true, ..Terminal::PLAIN }),
     shell: Shell { tool: "Bash", arguments: COMMAND_ONLY },
-    command: "/field-notes:note",
+    command_prefix: "/field-notes:",
     trust: &[trust::claude_folder],
     ..Agent::USUAL
 };
@@ -74,7 +74,7 @@ wire_api = "responses"
     )],
     headless: &["codex", "exec", "--skip-git-repo-check", "-s", "danger-full-access", PROMPT],
     shell: Shell { tool: "exec_command", arguments: r#"{"cmd": @}"# },
-    command: "$note",
+    command_prefix: "$",
     argument_in_place: false,
     skill_mark: "note-style/SKILL.md",
     trust: &[trust::codex_hooks],
@@ -96,14 +96,13 @@ const COPILOT: Agent = Agent {
         has_status_line: true,
         ..Terminal::PLAIN
     }),
-    command: "/field-notes:note",
     trust: &[trust::copilot_folder],
     project: Project::AnySubfolder,
     ..Agent::USUAL
 };
 
 const COPILOT_FLOOR: Agent =
-    Agent { id: "copilot-cli-floor", package: Package::Npm(&["@github/copilot@1.0.71"]), command: "/note", ..COPILOT };
+    Agent { id: "copilot-cli-floor", package: Package::Npm(&["@github/copilot@1.0.71"]), ..COPILOT };
 
 const GEMINI: Agent = Agent {
     id: "gemini",
@@ -239,7 +238,7 @@ max_context_size = 200000
         ..Terminal::PLAIN
     }),
     shell: Shell { tool: "Bash", arguments: COMMAND_ONLY },
-    command: "/skill:note",
+    command_prefix: "/skill:",
     trust: &[trust::kimi_folder],
     limits: &[NO_SIGNAL],
     ..Agent::USUAL
@@ -293,6 +292,8 @@ const OPENCLAW: Agent = Agent {
 }
 "#,
     )],
+    // Else it puts /usr/bin first on PATH, before the suite's `python3`.
+    env: &[("OPENCLAW_PATH_BOOTSTRAPPED", "1")],
     headless: &["openclaw", "agent", "--local", "--agent", "main", "-m", PROMPT],
     shell: Shell { tool: "exec", arguments: COMMAND_ONLY },
     project: Project::Nowhere,

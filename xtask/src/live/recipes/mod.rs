@@ -31,8 +31,8 @@ pub struct Agent {
     pub headless: &'static [&'static str],
     pub terminal: Option<&'static Terminal>,
     pub shell: Shell,
-    /// What the user types for the sample's `note` command.
-    pub command: &'static str,
+    /// What the user types before a command's name.
+    pub command_prefix: &'static str,
     /// False where the agent has no placeholder, and sends the argument beside the body.
     pub argument_in_place: bool,
     /// What a request holds once for each listing of the skill.
@@ -94,7 +94,7 @@ impl Agent {
         headless: &[],
         terminal: None,
         shell: Shell { tool: "bash", arguments: r#"{"command": @, "description": "Probe"}"# },
-        command: "/note",
+        command_prefix: "/",
         argument_in_place: true,
         skill_mark: SKILL_DESCRIPTION,
         trust: &[],

@@ -109,8 +109,9 @@ impl Gate {
         world.install(self.scope, Reach::ThisAgent)?;
         world.put_on_path(&world.suite.tackroom)?;
         self.before.iter().try_for_each(|step| step(world))?;
-        world.uses_command = self.holds.contains(&Command);
-        let says_gated = world.status(self.scope)?.says("gated", self.holds);
+        let status = world.status(self.scope)?;
+        world.command = status.command_name().filter(|_| self.holds.contains(&Command));
+        let says_gated = status.says("gated", self.holds);
         let patience = std::mem::replace(&mut world.patience, BRIEFLY);
         let closed = (self.look)(world)?;
         let leaked: Vec<_> = self.holds.iter().filter(|check| check.left_a_trace(world.agent, &closed)).collect();

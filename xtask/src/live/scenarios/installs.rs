@@ -99,7 +99,7 @@ fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
     }
     grant(world, scope)?;
     let status = world.status(scope)?;
-    world.uses_command = status.says("active", &[Check::Command]).is_ok();
+    world.command = status.command_name();
     let turns = Turns::take(world)?;
     let mut cells = vec![turns.ended_well(world)];
     let mut tried = Vec::new();
