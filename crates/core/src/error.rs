@@ -32,7 +32,7 @@ pub enum ErrorKind {
 }
 
 /// The one error type: a kind, a cause, and where known the file and the remedy.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -102,6 +102,13 @@ impl fmt::Display for Error {
             Some(hint) => write!(f, "\n  fix: {hint}"),
             None => Ok(()),
         }
+    }
+}
+
+// A `main` that returns this error prints its `Debug`, and a user reads that.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

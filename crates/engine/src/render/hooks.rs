@@ -105,7 +105,7 @@ impl Renderer<'_> {
             |route: &Hooks| if let Hooks::File(location, _) = route { Some(self.resolve(location)) } else { None };
         let Some(ours) = file(route) else { return target.id() };
         let shares = |other: &&Target| other.layout.hooks.as_ref().and_then(file).is_some_and(|theirs| theirs == ours);
-        self.input.targets.iter().find(shares).unwrap_or(target).id()
+        self.input.targets.iter().filter(shares).map(Target::id).min().unwrap_or(target.id())
     }
 
     fn file_with_event<'f>(

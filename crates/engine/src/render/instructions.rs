@@ -24,7 +24,7 @@ impl Renderer<'_> {
         for (reader, _) in readers.iter_mut().zip(&refusals).filter(|(_, refusal)| refusal.is_some()) {
             reader.own = None;
         }
-        let placements = place(&readers);
+        let placements = place(&readers, &[]);
         for placement in &placements {
             let writer = &targets[readers[placement.writer].target];
             let path = placement.spot.path.clone();

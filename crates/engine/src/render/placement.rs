@@ -27,6 +27,8 @@ pub struct Reader {
 pub struct Placement {
     pub spot: Spot,
     pub writer: usize,
+    /// Whether it is the own place of a harness that takes the piece.
+    pub is_own: bool,
     pub served: Vec<usize>,
 }
 
@@ -45,18 +47,50 @@ impl Reader {
     }
 }
 
-/// Starts from every reader's own place and drops, narrowest first, each that the others make needless.
-pub fn place(readers: &[Reader]) -> Vec<Placement> {
+/// A place that is nobody's own, but may be written because every harness takes the same rendering.
+pub struct Common {
+    pub spot: Spot,
+    /// Whether the piece is there already.
+    pub is_in_use: bool,
+}
+
+/// The fewest places that serve every reader. A common one is used only where that keeps a piece from loading twice.
+pub fn place(readers: &[Reader], common: &[Common]) -> Vec<Placement> {
+    let doubles = |placements: &[Placement]| -> usize {
+        let served = placements.iter().flat_map(|it| it.served.iter().map(move |reader| (&readers[*reader], &it.spot)));
+        served.map(|(reader, spot)| reader.doubles(spot, placements).len()).sum()
+    };
+    let mut used: Vec<&Spot> = common.iter().filter(|it| it.is_in_use).map(|it| &it.spot).collect();
+    let mut best = cover(readers, &used);
+    for candidate in common.iter().filter(|it| !it.is_in_use) {
+        if doubles(&best) == 0 {
+            break;
+        }
+        used.push(&candidate.spot);
+        let tried = cover(readers, &used);
+        if doubles(&tried) < doubles(&best) {
+            best = tried;
+        } else {
+            used.pop();
+        }
+    }
+    best
+}
+
+/// Starts from every reader's own place and the `common` ones, and drops, narrowest first, each that is needless.
+fn cover(readers: &[Reader], common: &[&Spot]) -> Vec<Placement> {
+    let owned = readers.iter().enumerate().filter_map(|(writer, reader)| Some((writer, reader.own.as_ref()?)));
+    let common = common.iter().filter_map(|spot| Some((readers.iter().position(|it| it.is_served_by(spot))?, *spot)));
     let mut placements: Vec<Placement> = Vec::new();
-    for (writer, reader) in readers.iter().enumerate() {
-        if let Some(own) = reader.own.as_ref().filter(|own| placements.iter().all(|other| other.spot.real != own.real))
-        {
-            placements.push(Placement { spot: own.clone(), writer, served: Vec::new() });
+    for (writer, spot) in owned.chain(common) {
+        if placements.iter().all(|other| other.spot.real != spot.real) {
+            let is_own = readers[writer].own.as_ref() == Some(spot) && !readers[writer].lends_only;
+            placements.push(Placement { spot: spot.clone(), writer, is_own, served: Vec::new() });
         }
     }
     let reach = |spot: &Spot| readers.iter().filter(|reader| reader.is_served_by(spot)).count();
-    // A lent place already holds the piece, so it goes last and nothing has to move.
-    placements.sort_by_cached_key(|placement| (readers[placement.writer].lends_only, reach(&placement.spot)));
+    // A lent or common place holds the piece already or was chosen for it, so it goes last and nothing has to move.
+    placements.sort_by_cached_key(|placement| (!placement.is_own, reach(&placement.spot)));
     let mut index = 0;
     while index < placements.len() {
         let has_another = |reader: &Reader| {
@@ -98,7 +132,7 @@ mod tests {
     }
 
     fn placed(readers: &[Reader]) -> Vec<(String, Vec<usize>)> {
-        place(readers).into_iter().map(|it| (it.spot.path.display().to_string(), it.served)).collect()
+        place(readers, &[]).into_iter().map(|it| (it.spot.path.display().to_string(), it.served)).collect()
     }
 
     #[test]
@@ -112,9 +146,18 @@ mod tests {
     }
 
     #[test]
+    fn a_common_place_is_used_to_avoid_a_double() {
+        let mut readers = [reader("a", &["common"]), reader("b", &["common"])];
+        let common = [Common { spot: readers[0].also[0].clone(), is_in_use: false }];
+        assert_eq!(place(&readers, &common).len(), 2);
+        readers[1].maybe.extend(readers[0].own.clone());
+        assert_eq!(place(&readers, &common).iter().map(|it| &it.spot).collect::<Vec<_>>(), [&common[0].spot]);
+    }
+
+    #[test]
     fn an_unavoidable_double_is_named() {
         let readers = [reader("a", &[]), reader("b", &[]), reader("c", &["a", "b"])];
-        let placements = place(&readers);
+        let placements = place(&readers, &[]);
         assert_eq!(placements.len(), 2);
         assert_eq!(readers[2].doubles(&placements[0].spot, &placements), [Path::new("b")]);
     }

@@ -1,12 +1,15 @@
 //! What commands, subagents and skills share: finding their folders, and a name that is nobody else's.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::{Path, PathBuf},
+};
 
 use tackroom_core::{Gate, GateKind, Location, Surface, layout::Places, plugin::Prompt};
 
 use super::{
     Draft, Piece, Refusal, Renderer, Target,
-    placement::{Reader, Spot, place},
+    placement::{Common, Reader, Spot, place},
     text::slug,
 };
 use crate::{site::below, sum};
@@ -31,6 +34,16 @@ pub trait Kind {
         &[]
     }
 
+    /// Whether every harness takes the same rendering.
+    fn is_universal(&self) -> bool {
+        false
+    }
+
+    /// Whether a piece under its own name in `folder` would clash with another rendering of itself.
+    fn clashes(&self, _renderer: &Renderer<'_>, _folder: &Path) -> bool {
+        false
+    }
+
     fn draft(&self, renderer: &Renderer<'_>, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted>;
 }
 
@@ -46,7 +59,7 @@ impl Renderer<'_> {
         let readers = self.input.targets.iter().enumerate().filter_map(|(which, target)| {
             let places = places(target).filter(|_| target.takes(surface) || target.departed)?;
             let own = self.spot(&places.own);
-            (!target.departed || self.held.iter().any(|held| held.starts_with(&own.real))).then(|| Reader {
+            (!target.departed || self.claimed_on(surface).any(|path| path.starts_with(&own.real))).then(|| Reader {
                 target: which,
                 own: Some(own),
                 also: spots(&places.also),
@@ -59,16 +72,52 @@ impl Renderer<'_> {
         readers.collect()
     }
 
+    /// The real paths of what the plugin holds on a surface.
+    fn claimed_on(&self, surface: Surface) -> impl Iterator<Item = PathBuf> {
+        let claims = self.input.record.into_iter().flat_map(|record| &record.claims);
+        claims
+            .filter(move |claim| claim.surface == Some(surface))
+            .map(|claim| self.real(&self.input.site.locate(&claim.path)))
+    }
+
+    /// The skill folders that several harnesses read and none has for its own, most widely read first.
+    fn common(&self, surface: Surface, readers: &[Reader]) -> Vec<Common> {
+        let trees: Vec<_> =
+            self.input.targets.iter().filter_map(|target| Some(self.spot(target.layout.tree.as_ref()?).real)).collect();
+        let is_spoken_for = |spot: &Spot| {
+            readers.iter().filter_map(|reader| reader.own.as_ref()).any(|own| own.real == spot.real)
+                || trees.iter().any(|tree| tree.starts_with(&spot.real))
+        };
+        let mut reach: BTreeMap<&Path, (usize, &Spot)> = BTreeMap::new();
+        for spot in readers.iter().flat_map(|reader| &reader.also).filter(|spot| !is_spoken_for(spot)) {
+            reach.entry(&spot.real).or_insert((0, spot)).0 += 1;
+        }
+        let claims = self.input.record.into_iter().flat_map(|record| &record.claims);
+        let mains = claims.filter(|claim| claim.surface == Some(surface) && claim.path.ends_with("SKILL.md"));
+        let in_use: HashSet<_> = mains
+            .filter_map(|claim| Some(self.input.site.locate(&claim.path).parent()?.parent()?.to_path_buf()))
+            .collect();
+        let mut spots: Vec<_> =
+            reach.into_values().filter(|(count, spot)| *count > 1 || in_use.contains(&spot.path)).collect();
+        spots.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+        spots
+            .into_iter()
+            .map(|(_, spot)| Common { spot: spot.clone(), is_in_use: in_use.contains(&spot.path) })
+            .collect()
+    }
+
     pub(super) fn prompts(&mut self, surface: Surface, prompts: &[Prompt], kind: &dyn Kind) {
         if prompts.is_empty() {
             return;
         }
         let targets = self.input.targets;
         let readers = self.readers(surface, &|target| kind.places(target));
-        let placements = place(&readers);
+        let common = if kind.is_universal() { self.common(surface, &readers) } else { Vec::new() };
+        let placements = place(&readers, &common);
         for placement in &placements {
             let writer = &targets[readers[placement.writer].target];
-            let supports = self.supports(writer, surface);
+            let is_writers = readers[placement.writer].own.as_ref() == Some(&placement.spot);
+            let supports = is_writers.then(|| self.supports(writer, surface));
             let served = || placement.served.iter().map(|reader| &readers[*reader]);
             let mut beside: Vec<&Path> =
                 served().flat_map(|reader| reader.own.iter().chain(&reader.also)).map(|spot| &*spot.real).collect();
@@ -77,7 +126,7 @@ impl Renderer<'_> {
             beside.retain(|folder| *folder != placement.spot.real && folder.exists());
             for prompt in prompts {
                 let (mut piece, entry) = self.prompt(surface, prompt, kind, writer, &placement.spot.path, &beside);
-                piece.needs.push(supports);
+                piece.needs.extend(supports);
                 for reader in served() {
                     let mut piece = piece.clone();
                     piece.doubles = reader
@@ -119,7 +168,7 @@ impl Renderer<'_> {
         let Some(first) = draft(&plain) else {
             return (Piece::unsupported(surface, &prompt.name, "it cannot be spelled"), plain);
         };
-        let is_reserved = kind.reserved(writer).contains(&plain.as_str());
+        let is_reserved = kind.reserved(writer).contains(&plain.as_str()) || kind.clashes(self, folder);
         let is_ours =
             |drafted: &Drafted| self.is_held(&below(folder, &drafted.files[0].0)) && !self.is_wanted(folder, drafted);
         let is_free = |drafted: &Drafted| {

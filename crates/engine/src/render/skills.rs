@@ -1,5 +1,7 @@
 //! Skills, and commands that become skills. One rendering serves every harness, so one copy can.
 
+use std::path::Path;
+
 use serde_json::{Map, json};
 use tackroom_core::{
     Surface,
@@ -59,6 +61,10 @@ pub fn companions<'p>(plugin: &'p Plugin, skill: &'p Prompt) -> impl Iterator<It
 struct Skill;
 
 impl Kind for Skill {
+    fn is_universal(&self) -> bool {
+        true
+    }
+
     fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
         target.layout.skills.as_ref()
     }
@@ -76,6 +82,10 @@ impl Kind for Skill {
 struct CommandAsSkill;
 
 impl Kind for CommandAsSkill {
+    fn is_universal(&self) -> bool {
+        true
+    }
+
     fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
         target.layout.skills.as_ref().filter(|_| matches!(target.layout.commands, Some(CommandRoute::Skills)))
     }
@@ -86,12 +96,28 @@ impl Kind for CommandAsSkill {
         if is_a_skill { slug(&format!("{name}-command")) } else { name }
     }
 
+    /// A harness that has the command as a file, and finds a skill of its name too, may then expand neither.
+    fn clashes(&self, renderer: &Renderer<'_>, folder: &Path) -> bool {
+        let has_files = |target: &&Target| {
+            target.takes(Surface::Commands) && matches!(target.layout.commands, Some(CommandRoute::Files(..)))
+        };
+        let skills = renderer.input.targets.iter().filter(has_files).filter_map(|target| target.layout.skills.as_ref());
+        let mut read = skills.flat_map(|places| [&places.own].into_iter().chain(&places.also));
+        let folder = renderer.real(folder);
+        read.any(|location| renderer.spot(location).real == folder)
+    }
+
     fn draft(&self, renderer: &Renderer<'_>, _: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
         let mut drafted = renderer.skill_file(prompt, name, true);
         let readers = renderer.input.targets.iter().filter(|target| self.places(target).is_some());
         let extras = readers.flat_map(|target| target.layout.command_skill_files);
         drafted.files.extend(extras.map(|(file, text)| (format!("{name}/{file}"), Draft::text((*text).to_owned()))));
-        drafted.notes.push("served as a skill".to_owned());
+        let caveat = if prompt.body.contains("$ARGUMENTS") {
+            ", where `$ARGUMENTS` may stay as text beside the arguments"
+        } else {
+            ""
+        };
+        drafted.notes.push(format!("served as a skill{caveat}"));
         Some(drafted)
     }
 }

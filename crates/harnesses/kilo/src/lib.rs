@@ -108,7 +108,10 @@ impl Backend for Kilo {
         Ok(NAMES
             .layout(cx, &cx.either(USER.at(""), ".kilo"), skills)
             .mcp(Servers::new(config(server_file(cx)), dialect).layers(stack(cx)))
-            .instructions_file(rules.also([agents_file.clone()]).first_of([agents_file, fallback]), ""))
+            .instructions_file(
+                rules.also([agents_file.clone()]).maybe([fallback.clone()]).first_of([agents_file, fallback]),
+                "",
+            ))
     }
 
     fn paths(&self) -> Vec<(Category, Location)> {

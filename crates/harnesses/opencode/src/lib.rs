@@ -77,7 +77,8 @@ fn with_instructions(layout: Layout, cx: &Context<'_>, folder: &Location, main: 
             Root::HOME.at(".claude/CLAUDE.md").note("read only where there is no AGENTS.md"),
         ]
     };
-    layout.instructions_file(Places::new(own).also([chain[0].clone()]).first_of(chain), "").support(
+    let places = Places::new(own).also([chain[0].clone()]).maybe(chain[1..].to_vec()).first_of(chain);
+    layout.instructions_file(places, "").support(
         &[Surface::Instructions],
         Support::Element(config(listing), vec!["instructions".into()], reference.into()),
     )
