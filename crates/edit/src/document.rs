@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::editor::{Addition, Comments, Editor, Piece, Shape};
 use crate::path::describe;
 use crate::spelling::check_depth;
-use crate::text::BOM;
+use crate::text::{BOM, decode};
 use crate::{Error, Format, Scaffold, Step};
 
 /// A config file whose top level is a map.
@@ -25,15 +25,17 @@ struct Displaced {
     value: Value,
 }
 
+impl Displaced {
+    fn read(stored: &str) -> Option<Self> {
+        // Our own reader gives back every float exactly; serde_json's may be off in the last digit.
+        serde_json::from_value(crate::json::read(stored)?).ok()
+    }
+}
+
 impl Document {
     /// Reads a file. A blank one, or one of comments alone, is an empty map.
     pub fn parse(bytes: Vec<u8>, format: Format, scaffold: Scaffold) -> Result<Document, Error> {
-        if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 1..=0xff, ..] | [1..=0xff, 0, ..]) {
-            return Err(Error::at("", 0, "the file is UTF-16; save it as UTF-8"));
-        }
-        let mut text = String::from_utf8(bytes).map_err(|error| {
-            Error::at(error.as_bytes(), error.utf8_error().valid_up_to(), "the file is not UTF-8; save it as UTF-8")
-        })?;
+        let mut text = decode(bytes)?;
         let has_bom = text.starts_with(BOM);
         if has_bom {
             if matches!(format, Format::Json(tolerance) if !tolerance.bom) {
@@ -111,14 +113,17 @@ impl Document {
 
     /// Puts a displaced entry back in place of ours: its exact bytes where they still fit, else its value.
     pub fn restore(&mut self, path: &[Step], displaced: &str) -> Result<(), Error> {
-        // Our own reader gives back every float exactly; serde_json's may be off in the last digit.
-        let Displaced { pieces, value } = crate::json::read(displaced)
-            .and_then(|record| serde_json::from_value(record).ok())
+        let Displaced { pieces, value } = Displaced::read(displaced)
             .ok_or_else(|| Error::new(format!("the saved copy of {} is damaged", describe(path))))?;
         if !self.has(path)? {
             self.set(path, &value)?;
         }
         self.editor.put_back(path, &pieces, &value).or_else(|_| self.set(path, &value))
+    }
+
+    /// Whether the entry at `path` is the one that [`displace`](Self::displace) returned.
+    pub fn has_displaced(&self, path: &[Step], displaced: &str) -> bool {
+        Displaced::read(displaced).is_some_and(|stored| self.get(path) == Ok(Some(stored.value)))
     }
 
     /// Takes away whatever of the scaffold is no longer needed, and forgets it.

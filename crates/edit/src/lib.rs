@@ -44,3 +44,4 @@ pub use error::Error;
 pub use format::{Format, Tolerance, render};
 pub use path::Step;
 pub use scaffold::Scaffold;
+pub use text::decode;

@@ -99,3 +99,13 @@ pub(crate) fn with_separator(text: &str, lines: Range<usize>) -> Range<usize> {
 pub(crate) fn fingerprint(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
+
+/// The bytes of a file as text. UTF-16 and other encodings are refused.
+pub fn decode(bytes: Vec<u8>) -> Result<String, crate::Error> {
+    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 1..=0xff, ..] | [1..=0xff, 0, ..]) {
+        return Err(crate::Error::at("", 0, "the file is UTF-16; save it as UTF-8"));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        crate::Error::at(error.as_bytes(), error.utf8_error().valid_up_to(), "the file is not UTF-8; save it as UTF-8")
+    })
+}

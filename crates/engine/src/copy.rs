@@ -1,7 +1,7 @@
 //! Our copy of a plugin, with what the runner needs beside it. Its path is the same in every version.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs,
     path::{Path, PathBuf},
 };
@@ -13,7 +13,7 @@ use tackroom_core::{
 use tackroom_load::source::Place;
 
 use crate::{
-    apply::{Writer, put_text, temporary},
+    apply::{Writer, put_text},
     job::Program,
     ledger::{Hold, Ledger, Phase, Record},
     site::{Site, below},
@@ -40,6 +40,8 @@ pub struct CopyPlan {
     data: Option<PathBuf>,
     /// What goes once nothing names it.
     removals: Vec<PathBuf>,
+    /// Those of them that are files of an earlier version.
+    pub dropped: BTreeSet<String>,
     pub health: Health,
     /// Whether a file differs from the version that the record describes.
     pub is_new_version: bool,
@@ -90,8 +92,9 @@ impl CopyPlan {
                     .map(|file| (relative.clone(), file.content.clone(), *sum)),
             );
         }
-        let dropped = old.files.keys().filter(|relative| !new.files.contains_key(*relative) && !is_named(relative));
-        plan.removals = dropped.map(|relative| below(&root, relative)).collect();
+        let earlier = old.files.keys().chain(&old.dropped);
+        plan.dropped = earlier.filter(|file| !new.files.contains_key(*file) && !is_named(file)).cloned().collect();
+        plan.removals = plan.dropped.iter().map(|relative| below(&root, relative)).collect();
         let manifest = site.folder.manifest(&new.name);
         if old.uses_runner && !manifest.exists() {
             plan.health.missing = Some(manifest.clone());
@@ -158,13 +161,20 @@ impl CopyPlan {
         let root = site.folder.plugin(&self.name);
         // The old version's file may have made way for a folder of the new one.
         for path in self.removals.iter().filter(|path| !(path.starts_with(&root) && **path != root && path.is_dir())) {
-            site.confine(&site.links.real_folder_of(path))?;
+            if is_behind_a_link(path, &root) {
+                continue;
+            }
             writer.remove_all(path)?;
             let _ =
                 path.ancestors().skip(1).take_while(|folder| folder.starts_with(&root)).try_for_each(fs::remove_dir);
         }
         Ok(())
     }
+}
+
+/// Whether the way from `root` down to `path` leads through a link. A project's copy is anybody's text.
+fn is_behind_a_link(path: &Path, root: &Path) -> bool {
+    path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)).any(Path::is_symlink)
 }
 
 pub fn is_same_program(copy: &Path, original: &Path) -> bool {
@@ -200,13 +210,17 @@ pub fn resume(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>) -> Result<()
     for name in staged.filter_map(|folder| folder.file_name().into_string().ok()) {
         let record = ledger.installed(&name).ok().filter(|record| record.phase == Phase::Installing);
         // A second interruption can leave half-written files here, of a version that the record does not describe.
-        let is_whole = |(relative, sum): &(&String, &Sum)| sum::is_at(&below(&site.staging(&name), relative), sum);
+        let staging = site.staging(&name);
+        let is_whole = |(relative, sum): &(&String, &Sum)| {
+            let path = below(&staging, relative);
+            !is_behind_a_link(&path, &staging) && sum::is_at(&path, sum)
+        };
         if let Some(record) = record {
             writer.create_folder(&site.folder.plugin(&name))?;
             move_in(site, writer, &name, &mut record.files.iter().filter(is_whole).map(|(relative, _)| relative))?;
         }
-        writer.remove_all(&site.staging(&name))?;
-        let _ = fs::remove_file(temporary(&ledger.path(&name)));
+        writer.remove_all(&staging)?;
+        tidy(site);
     }
     Ok(())
 }

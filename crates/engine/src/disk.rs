@@ -80,6 +80,17 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     }
 }
 
+/// A file's permission bits, where files have those.
+pub fn mode(path: &Path) -> Option<u32> {
+    #[cfg(unix)]
+    return fs::metadata(path).ok().map(|found| std::os::unix::fs::MetadataExt::mode(&found) & 0o777);
+    #[cfg(not(unix))]
+    {
+        let _ = path;
+        None
+    }
+}
+
 /// Whether a file holds exactly `bytes`, or is absent if there are none. A big file is not held twice for this.
 pub fn is_exactly(path: &Path, bytes: Option<&[u8]>) -> bool {
     let (Ok(mut file), Some(bytes)) = (fs::File::open(path), bytes) else { return bytes.is_none() && !path.exists() };

@@ -28,13 +28,12 @@ impl Site {
                 check_project(&root, host, &links)?;
                 (Scope::Project { path: root.clone() }, root.join(PROJECT_FOLDER))
             }
-            _ => (Scope::User, own.clone()),
+            _ => {
+                [&host.home, &own].into_iter().try_for_each(|folder| check_spelling(folder))?;
+                (Scope::User, own.clone())
+            }
         };
-        let site = Self { host: host.clone(), scope, folder: Folder(folder), own, links };
-        for inner in ["ledger", "plugins", "run", "staging", "data"].iter().filter(|_| site.project().is_some()) {
-            site.confine(&site.links.real(&site.folder.0.join(inner)))?;
-        }
-        Ok(site)
+        Ok(Self { host: host.clone(), scope, folder: Folder(folder), own, links })
     }
 
     /// A site on a machine that does not exist, where nothing is ever in the way.
@@ -144,7 +143,21 @@ fn check_project(root: &Path, host: &Host, links: &Links) -> Result<(), Error> {
             "install at user scope, or go into a project first",
         );
     }
-    Ok(())
+    // These are emptied without a look at what is inside, so even a link that stays in the project is a danger.
+    let store = root.join(PROJECT_FOLDER);
+    let inner = ["ledger", "plugins", "run", "staging", "data", "bin"].map(|name| store.join(name));
+    match [&store].into_iter().chain(&inner).find(|folder| folder.is_symlink()) {
+        Some(link) => Err(Error::new(ErrorKind::Config, "this is a link, and must be a real folder of the project")
+            .with_path(link)
+            .with_hint("remove the link, or install at user scope")),
+        None => Ok(()),
+    }
+}
+
+/// A path that text cannot hold would be written into configs and records wrongly.
+fn check_spelling(folder: &Path) -> Result<(), Error> {
+    let refusal = || Error::new(ErrorKind::Config, "the name of this folder is not valid Unicode").with_path(folder);
+    folder.to_str().map(drop).ok_or_else(|| refusal().with_hint("rename it, or install into a project"))
 }
 
 /// The git root around the working folder, else the working folder.

@@ -12,18 +12,18 @@ use std::{
 
 use tackroom_core::{Error, ErrorKind, plugin::Content};
 
-pub use writer::{Writer, temporary};
+pub use writer::Writer;
 
 use crate::{
     copy::CopyPlan,
     disk,
     job::{Job, Progress},
-    ledger::{Ledger, Phase, Record},
+    ledger::{Ledger, Phase, Record, identity},
     plan::{Edit, Owners, Plan, Removal},
     site::Site,
     sum::Sum,
 };
-use writer::{Pending, sync_all, sync_folders};
+use writer::{Pending, sync_all, sync_folders, temporary};
 
 /// How often a config is edited anew because its harness wrote it meanwhile.
 const RETRIES: usize = 20;
@@ -49,10 +49,19 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
     if plan.is_idle() && copy.is_idle() && is_same_record && !is_leaving {
         return Ok(());
     }
-    if matches!(old.phase, Phase::Installing | Phase::Uninstalling) {
+    if old.phase.is_interrupted() {
         clear_temporaries(site, old);
     }
-    let ahead = write_ahead(old, &new);
+    let mut ahead = write_ahead(old, &new);
+    ahead.dropped.append(&mut copy.dropped.clone());
+    new.dropped.clear();
+    if let Some(cause) = ledger.fault_of(&ahead.name, &ahead) {
+        return Err(Error::new(ErrorKind::Plugin, format!("`{}` cannot be recorded: {cause}", ahead.name))
+            .with_hint("rename that file in the plugin"));
+    }
+    if old.format == 0 {
+        set_aside(ledger, writer, &new.name)?;
+    }
     let opened = copy.stage(site, writer).and_then(|()| save(site, ledger, writer, &ahead));
     if let Err(error) = opened {
         let _ = Writer(None).remove_all(&site.staging(&new.name));
@@ -62,8 +71,14 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
     sync_folders([site.ledger().as_path()]);
     ledger.remember(&new.name, Some(ahead));
     copy.commit(site, writer)?;
-    let mut work = Work { site, job, writer, failures: HashMap::new(), failed: Owners::new() };
+    let mut work = Work { site, job, writer, failures: HashMap::new(), failed: HashMap::new() };
     work.carry_out(plan, &mut new);
+    if work.failed.is_empty()
+        && let Some(error) = work.failures.values().next()
+    {
+        // It is no harness's, so no harness would report it.
+        return Err(error.clone());
+    }
     if !work.failures.is_empty() {
         plan.failures.extend(work.failures);
         return Ok(());
@@ -73,6 +88,16 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
     if is_leaving { writer.remove(&ledger.path(&name)) } else { save(site, ledger, writer, &new) }?;
     ledger.remember(&name, (!is_leaving).then_some(new));
     crate::copy::tidy(site);
+    Ok(())
+}
+
+/// A damaged record may hold the only copy of an entry that `--force` displaced, so it is not written over.
+fn set_aside(ledger: &Ledger<'_>, writer: Writer<'_>, name: &str) -> Result<(), Error> {
+    let path = ledger.path(name);
+    let bytes = (!path.is_symlink()).then(|| disk::read(&path).ok()?).flatten().unwrap_or_default();
+    if String::from_utf8_lossy(&bytes).contains("\"displaced\"") {
+        writer.put_durably(&path.with_extension("damaged"), &bytes, 0o600)?;
+    }
     Ok(())
 }
 
@@ -107,12 +132,16 @@ fn save(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>, record: &Record) -
         // It can hold an entry of the user's that `--force` displaced, with its secrets.
         (serde_json::to_string(record).map_err(failed)? + "\n", 0o600)
     };
+    if text.len() as u64 > disk::MAX_CONFIG_BYTES {
+        let error = Error::new(ErrorKind::Limit, "the record would be too large to read again").with_path(&path);
+        return Err(error.with_hint("install for fewer harnesses"));
+    }
     writer.put_durably(&path, text.as_bytes(), mode)
 }
 
 fn clear_temporaries(site: &Site, record: &Record) {
     for claim in &record.claims {
-        let stray = temporary(&site.links.real(&site.locate(&claim.path)));
+        let stray = temporary(&identity(site, &record.name, &site.locate(&claim.path), &claim.holds).0);
         if site.confine(&stray).is_ok() {
             let _ = fs::remove_file(stray);
         }
@@ -124,15 +153,20 @@ struct Work<'a> {
     job: &'a Job,
     writer: Writer<'a>,
     failures: HashMap<PathBuf, Error>,
-    failed: Owners,
+    /// The first failure of each harness.
+    failed: HashMap<String, Error>,
 }
 
 impl Work<'_> {
     fn note(&mut self, path: &Path, owners: &Owners, result: Result<(), Error>) {
         if let Err(error) = result {
+            owners.iter().for_each(|id| _ = self.failed.entry(id.clone()).or_insert_with(|| error.clone()));
             self.failures.insert(path.to_path_buf(), error);
-            self.failed.extend(owners.iter().cloned());
         }
+    }
+
+    fn cause(&self, owners: &Owners) -> Option<Error> {
+        owners.iter().find_map(|id| self.failed.get(id)).cloned()
     }
 
     fn carry_out(&mut self, plan: &Plan, record: &mut Record) {
@@ -155,21 +189,17 @@ impl Work<'_> {
         }
         for (done, write) in plan.writes.iter().enumerate() {
             self.job.tell(Progress::Writing { done, total: plan.writes.len() });
-            let outcome = match self
-                .failures
-                .values()
-                .next()
-                .filter(|_| write.registers && !self.failed.is_disjoint(&write.owners))
-            {
-                Some(cause) => Err(cause.clone()),
+            let outcome = match self.cause(&write.owners).filter(|_| write.registers) {
+                Some(cause) => Err(cause),
                 None => self.writer.put(&write.path, &write.content, &write.sum),
             };
             self.note(&write.path, &write.owners, outcome);
         }
         self.edit_all(&plan.edits, record);
         for removal in late {
-            if self.failed.is_disjoint(&removal.owners) {
-                self.remove(removal);
+            match self.cause(&removal.owners) {
+                Some(cause) => self.note(&removal.path, &removal.owners, Err(cause)),
+                None => self.remove(removal),
             }
         }
         for folder in &plan.prunes {
@@ -180,7 +210,7 @@ impl Work<'_> {
 
     fn remove(&mut self, removal: &Removal) {
         let outcome = match &removal.displaced {
-            Some(text) => self.writer.put_durably(&removal.path, text.as_bytes(), 0o666),
+            Some(text) => self.writer.put_back(&removal.path, text, removal.mode),
             None => self.writer.remove(&removal.path),
         };
         self.note(&removal.path, &removal.owners, outcome);
@@ -188,8 +218,10 @@ impl Work<'_> {
 
     /// All shared files are written, then synced together, then moved into place.
     fn edit_all(&mut self, edits: &[Edit], record: &mut Record) {
+        // An entry could name a file that was not written. A file that others read too goes ahead for them.
+        let edits: Vec<_> = edits.iter().filter(|edit| self.is_due(edit)).collect();
         let prepare =
-            |edit: &Edit| edit.after.as_ref().map(|after| self.writer.prepare(&edit.path, after, 0o666)).transpose();
+            |edit: &&Edit| edit.after.as_ref().map(|after| self.writer.prepare(&edit.path, after, 0o666)).transpose();
         let prepared: Vec<_> = edits.iter().map(prepare).collect();
         let files: Vec<_> = prepared.iter().flatten().flatten().map(|pending| &pending.file).collect();
         let mut synced = sync_all(&files).into_iter();
@@ -213,6 +245,11 @@ impl Work<'_> {
         sync_folders(theirs.filter_map(|edit| edit.path.parent()).collect::<BTreeSet<_>>());
     }
 
+    fn is_due(&mut self, edit: &Edit) -> bool {
+        let cause = self.cause(&edit.owners).filter(|_| edit.owners.iter().all(|id| self.failed.contains_key(id)));
+        cause.map(|cause| self.failures.insert(edit.path.clone(), cause)).is_none()
+    }
+
     /// Replaces or removes a shared file, if it is still what was read.
     fn swap(&self, path: &Path, before: Option<&[u8]>, pending: Option<Pending>) -> Result<bool, Error> {
         let is_unchanged = || disk::is_exactly(path, before);
@@ -227,6 +264,11 @@ impl Work<'_> {
         let path = &edit.path;
         for _ in 0..RETRIES {
             let before = disk::read(path)?;
+            if edit.job.is_overtaken(edit.before.as_deref().unwrap_or_default(), before.as_deref().unwrap_or_default())
+            {
+                let error = Error::new(ErrorKind::Busy, "another program has just changed the same entry, which stays");
+                return Err(error.with_path(path).with_hint("run again"));
+            }
             let edited = edit.job.run(path, before.as_deref(), None)?;
             let pending = edited.after.map(|after| self.writer.prepare(path, &after, 0o666)).transpose()?;
             pending.iter().try_for_each(|pending| pending.file.sync_all()).map_err(|cause| Error::io(path, &cause))?;

@@ -1,14 +1,13 @@
 //! Every change to the disk. Each is one atomic step, so any moment may be the last.
 
 use std::{
-    ffi::OsString,
     fs::{self, File, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
     thread,
 };
 
-use tackroom_core::{Error, plugin::Content};
+use tackroom_core::{Error, digest::sha256, plugin::Content};
 
 use crate::{disk::is_absence, job::Tripwire, sum::Sum};
 
@@ -19,10 +18,10 @@ pub struct Writer<'a>(pub Option<&'a Tripwire>);
 
 /// The same name in every run, so that the next run can clear away what a killed one left.
 pub fn temporary(path: &Path) -> PathBuf {
-    let mut name = OsString::from(".");
-    name.push(path.file_name().unwrap_or_default());
-    name.push(".tackroom-tmp");
-    path.with_file_name(name)
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // A name may be as long as the file system allows, with no room for more.
+    let name = if name.len() > 200 { sha256(name.as_bytes()).into() } else { name };
+    path.with_file_name(format!(".{name}.tackroom-tmp"))
 }
 
 /// A file beside its target. It is removed again unless it is moved into place.
@@ -137,6 +136,20 @@ impl Writer<'_> {
         self.place(pending, &|| true).map(drop)
     }
 
+    /// Gives the user a displaced file back. It is durable before the record, its only other copy, can go.
+    pub fn put_back(self, path: &Path, text: &str, mode: Option<u32>) -> Result<(), Error> {
+        let pending = self.begin(path, mode.map_or(0o666, |_| 0o600), &mut |file| {
+            #[cfg(unix)]
+            if let Some(mode) = mode {
+                file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode & 0o777))?;
+            }
+            file.write_all(text.as_bytes()).and_then(|()| file.sync_all())
+        })?;
+        self.place(pending, &|| true)?;
+        sync_folders(path.parent());
+        Ok(())
+    }
+
     /// Copies a program, and gives the copy the original's time so that the two can be compared by that.
     pub fn put_program(self, path: &Path, original: &Path) -> Result<(), Error> {
         let pending = self.begin(path, 0o777, &mut |file| {
@@ -178,7 +191,8 @@ impl Writer<'_> {
     /// Removes a folder if it is empty, or holds only what Python caches beside our scripts.
     pub fn prune(self, path: &Path) -> Result<(), Error> {
         self.step(path, || {
-            if fs::remove_dir(path).is_err()
+            if !path.is_symlink()
+                && fs::remove_dir(path).is_err()
                 && fs::read_dir(path).is_ok_and(|mut inside| {
                     inside.all(|entry| entry.is_ok_and(|entry| entry.file_name() == "__pycache__"))
                 })

@@ -154,14 +154,14 @@ impl<'a> Ledger<'a> {
     }
 
     /// A project's ledger is anybody's text, so nothing in a record may lead out of its scope.
-    fn fault_of(&self, name: &str, record: &Record) -> Option<String> {
+    pub fn fault_of(&self, name: &str, record: &Record) -> Option<String> {
         if record.name != name || !is_plain_name(&record.program) {
             return Some("it names another plugin, or no program".to_owned());
         }
         let paths =
             record.claims.iter().map(|claim| &claim.path).chain(&record.made.folders).chain(record.made.files.keys());
-        let mut strays =
-            paths.filter(|path| !self.site.may_name(path)).chain(record.files.keys().filter(|file| !is_inner(file)));
+        let copied = record.files.keys().chain(&record.dropped);
+        let mut strays = paths.filter(|path| !self.site.may_name(path)).chain(copied.filter(|file| !is_inner(file)));
         if let Some(path) = strays.next() {
             return Some(format!("it names {path:?}, which is outside its scope"));
         }
@@ -196,8 +196,18 @@ impl<'a> Neighbours<'a> {
 
     /// Another plugin that claims the same thing, and its claim.
     pub fn holder(&self, wanted: &Identity) -> Option<(&str, &Claim)> {
+        let records = self.records();
+        self.claims().get(wanted).map(|&(which, index)| (records[which].name.as_str(), &records[which].claims[index]))
+    }
+
+    /// Whether another plugin has a claim in this real file.
+    pub fn are_in(&self, real: &Path) -> bool {
+        self.claims().keys().any(|(path, _)| path == real)
+    }
+
+    fn claims(&self) -> &HashMap<Identity, (usize, usize)> {
         let (site, records) = (self.ledger.site, self.records());
-        let claims = self.claims.get_or_init(|| {
+        self.claims.get_or_init(|| {
             let mut claims = HashMap::new();
             for (which, record) in records.iter().enumerate() {
                 for (index, claim) in record.claims.iter().enumerate() {
@@ -206,7 +216,6 @@ impl<'a> Neighbours<'a> {
                 }
             }
             claims
-        });
-        claims.get(wanted).map(|&(which, index)| (records[which].name.as_str(), &records[which].claims[index]))
+        })
     }
 }

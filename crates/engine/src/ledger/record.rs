@@ -44,6 +44,9 @@ pub struct Record {
     pub uses_runner: bool,
     /// Our copy of the plugin.
     pub files: BTreeMap<String, Sum>,
+    /// While an update is under way, the files of earlier versions that are still to go from our copy.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dropped: BTreeSet<String>,
     pub claims: Vec<Claim>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub made: Made,
@@ -60,6 +63,12 @@ pub enum Phase {
     Uninstalling,
     /// Uninstalled, but for pieces that the user edited.
     Remains,
+}
+
+impl Phase {
+    pub fn is_interrupted(self) -> bool {
+        matches!(self, Self::Installing | Self::Uninstalling)
+    }
 }
 
 /// What holds for harnesses that appear later.
@@ -94,6 +103,9 @@ pub struct Claim {
     /// What the user had there before `--force`, to be put back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub displaced: Option<String>,
+    /// The permission bits of a displaced file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub displaced_mode: Option<u32>,
 }
 
 /// What a claim holds. A single slot is a key.
@@ -163,6 +175,9 @@ pub struct Touched {
     /// Top-level keys that the file had to have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seeds: BTreeSet<String>,
+    /// The user's top-level keys at that time. They did without the seeds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub before_seeds: BTreeSet<String>,
     /// Top-level keys that the harness adds unasked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stamps: BTreeSet<String>,
@@ -173,6 +188,7 @@ impl Touched {
         self.created |= other.created;
         self.scaffold.merge(&other.scaffold);
         self.seeds.extend(other.seeds.iter().cloned());
+        self.before_seeds.extend(other.before_seeds.iter().cloned());
         self.stamps.extend(other.stamps.iter().cloned());
     }
 }

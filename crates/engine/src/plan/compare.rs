@@ -1,7 +1,7 @@
 //! The one comparison: a want, the ledger and the disk.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -9,10 +9,11 @@ use std::{
 use tackroom_core::{Error, ErrorKind};
 
 use super::{
-    entries::{Found, is_alike},
+    entries::{Found, is_alike, steps},
     shared::SharedFiles,
 };
 use crate::{
+    disk,
     ledger::{Claim, Hold, Identity, Neighbours, Record, identity},
     render::Want,
     site::Site,
@@ -74,6 +75,8 @@ pub struct Comparer<'a> {
     pub files: SharedFiles,
     /// The record's claims. An interrupted run leaves the old and the new one of a place.
     pub held: HashMap<Identity, Vec<&'a Claim>>,
+    /// Places where an interrupted run had not yet replaced what is the user's, or had already put it back.
+    pub undisplaced: HashSet<Identity>,
     /// For each folder looked at: whether it exists, or why nothing can be created in it.
     folders: HashMap<PathBuf, Result<bool, Error>>,
 }
@@ -84,7 +87,15 @@ impl<'a> Comparer<'a> {
         for claim in &record.claims {
             held.entry(identity(site, &record.name, &site.locate(&claim.path), &claim.holds)).or_default().push(claim);
         }
-        Self { site, record, neighbours, files: SharedFiles::default(), held, folders: HashMap::new() }
+        let (mut files, mut undisplaced) = (SharedFiles::default(), HashSet::new());
+        held.retain(|identity, claims| {
+            let is_theirs = record.phase.is_interrupted()
+                && site.confine(&identity.0).is_ok()
+                && claims.iter().any(|claim| has_displaced(&mut files, &identity.0, claim));
+            undisplaced.extend(is_theirs.then(|| identity.clone()));
+            !is_theirs
+        });
+        Self { site, record, neighbours, files, held, undisplaced, folders: HashMap::new() }
     }
 
     pub fn claims(&self, identity: &Identity) -> &[&'a Claim] {
@@ -190,6 +201,16 @@ impl<'a> Comparer<'a> {
         self.folders.insert(folder.to_path_buf(), answer.clone());
         answer
     }
+}
+
+/// Whether the place of a claim holds what the claim displaced.
+fn has_displaced(files: &mut SharedFiles, real: &Path, claim: &Claim) -> bool {
+    claim.displaced.as_ref().is_some_and(|displaced| match claim.holds.entry() {
+        Some(entry) => {
+            files.document(real, entry.format).is_ok_and(|file| file.has_displaced(&steps(&entry.key), displaced))
+        }
+        None => real.is_file() && disk::is_exactly(real, Some(displaced.as_bytes())),
+    })
 }
 
 /// Whether something that counts as the wanted must be written all the same.

@@ -22,7 +22,7 @@ pub use shared::{Job, SharedFiles};
 
 use crate::{
     disk,
-    ledger::{Claim, Hold, Identity, Made, Neighbours, Record},
+    ledger::{Claim, Hold, Identity, Made, Neighbours, Phase, Record},
     render::{Piece, Target, Want, Wanted},
     report::Removed,
     site::Site,
@@ -30,6 +30,9 @@ use crate::{
 };
 use compare::Comparer;
 use shared::{Action, Op};
+
+/// The largest file of the user's that a record keeps for them. A larger one stays where it is.
+const MAX_DISPLACED_BYTES: u64 = 4 * 1024 * 1024;
 
 pub type Owners = BTreeSet<String>;
 
@@ -63,8 +66,9 @@ pub struct Removal {
     pub path: PathBuf,
     pub owners: Owners,
     pub registers: bool,
-    /// The user's text to put back.
+    /// The user's text to put back, and its mode.
     pub displaced: Option<String>,
+    pub mode: Option<u32>,
 }
 
 /// A shared file, before and after.
@@ -149,6 +153,7 @@ pub fn plan(input: &Input<'_>) -> Plan {
     let mut planner =
         Planner { input, comparer, plan: Plan { looks, ..Plan::default() }, jobs, claims, entered, frozen };
     planner.recover();
+    planner.spread_failures();
     let demands = planner.demands();
     let mut dealt_with = HashSet::new();
     for (index, (want, demand)) in input.wanted.wants.iter().zip(demands).enumerate() {
@@ -199,6 +204,23 @@ impl Planner<'_> {
         }
     }
 
+    /// A file in which one entry cannot be placed is left untouched as a whole.
+    fn spread_failures(&mut self) {
+        let wants = &self.input.wanted.wants;
+        let failed = wants.iter().zip(&self.plan.looks).filter_map(|(want, look)| match &look.standing {
+            Standing::Failed(error) => Some((&want.identity.0, error.clone())),
+            _ => None,
+        });
+        let failed: HashMap<_, _> = failed.collect();
+        for (want, look) in wants.iter().zip(&mut self.plan.looks) {
+            if let (Some(error), Standing::New | Standing::Missing | Standing::Stale | Standing::Taken(_)) =
+                (failed.get(&want.identity.0), &look.standing)
+            {
+                look.standing = Standing::Failed(error.clone());
+            }
+        }
+    }
+
     fn demands(&mut self) -> Vec<Demand> {
         let Input { wanted, targets, force, .. } = *self.input;
         let mut demands = vec![Demand::default(); wanted.wants.len()];
@@ -230,7 +252,12 @@ impl Planner<'_> {
 
     fn blocks(&self, want: usize) -> bool {
         match &self.plan.looks[want].standing {
-            Standing::Taken(None) => !self.input.force || !can_be_put_back(&self.input.wanted.wants[want]),
+            Standing::Taken(None) => {
+                let want = &self.input.wanted.wants[want];
+                let was_forced =
+                    self.input.record.phase == Phase::Installing && self.comparer.undisplaced.contains(&want.identity);
+                !(self.input.force || was_forced) || !can_be_put_back(want)
+            }
             standing => matches!(standing, Standing::Taken(_) | Standing::Failed(_)),
         }
     }
@@ -269,18 +296,20 @@ impl Planner<'_> {
             });
             return self.claims.extend(kept.map(|claim| (want.identity.clone(), claim)));
         }
-        let mut displaced = old.iter().find_map(|claim| claim.displaced.clone());
+        let kept_by = |claim: &Claim| Some((claim.displaced.clone()?, claim.displaced_mode));
+        let mut displaced = old.iter().find_map(|claim| kept_by(claim));
         self.plan.displacing.extend(matches!(standing, Standing::Taken(_)).then_some(index));
         match standing {
             Standing::Theirs | Standing::Failed(_) => return,
             Standing::Current if old.is_empty() => {
-                displaced = self.input.neighbours.holder(&want.identity).and_then(|(_, claim)| claim.displaced.clone());
+                displaced = self.input.neighbours.holder(&want.identity).and_then(|(_, claim)| kept_by(claim));
             }
             Standing::Current => {}
-            Standing::Taken(_) if want.holds.entry().is_some() => self.job(want, Action::Displace, &owners),
+            // An element or a block that has our mark is an earlier one of ours, whose record is lost.
+            Standing::Taken(_) if matches!(want.holds, Hold::Key(_)) => self.job(want, Action::Displace, &owners),
             Standing::Taken(_) | Standing::New | Standing::Missing | Standing::Stale | Standing::Edited => {
                 if matches!(standing, Standing::Taken(_)) {
-                    displaced = text_in_the_way(want);
+                    displaced = text_in_the_way(want).map(|text| (text, disk::mode(&want.identity.0)));
                 }
                 self.put(want, &demand, &owners, matches!(standing, Standing::New | Standing::Missing));
             }
@@ -291,10 +320,9 @@ impl Planner<'_> {
         let had = |owner: &&String| old.iter().any(|claim| claim.owners.contains(*owner));
         self.plan.changed.extend(owners.iter().filter(|owner| !had(owner)).cloned());
         let (surface, pieces) = (demand.surface, demand.pieces);
-        self.claims.push((
-            want.identity.clone(),
-            Claim { path: site.spell(&want.path), holds: want.holds.clone(), owners, surface, pieces, displaced },
-        ));
+        let (path, holds, (displaced, mode)) = (site.spell(&want.path), want.holds.clone(), displaced.unzip());
+        let claim = Claim { path, holds, owners, surface, pieces, displaced, displaced_mode: mode.flatten() };
+        self.claims.push((want.identity.clone(), claim));
     }
 
     fn put(&mut self, want: &Want, demand: &Demand, owners: &Owners, is_new: bool) {
@@ -344,7 +372,7 @@ fn can_be_put_back(want: &Want) -> bool {
 }
 
 fn text_in_the_way(want: &Want) -> Option<String> {
-    let is_plain_file =
-        matches!(want.holds, Hold::File(_)) && want.identity.0.symlink_metadata().is_ok_and(|found| found.is_file());
+    let is_plain_file = matches!(want.holds, Hold::File(_))
+        && want.identity.0.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_DISPLACED_BYTES);
     String::from_utf8(is_plain_file.then(|| disk::read(&want.identity.0).ok()?)??).ok()
 }

@@ -10,7 +10,7 @@ use super::{
     shared::{Action, Op},
 };
 use crate::{
-    ledger::{Claim, Hold, Identity, Phase},
+    ledger::{Claim, Hold, Identity},
     report::Removed,
 };
 
@@ -69,10 +69,7 @@ impl Planner<'_> {
         if !matches!(look.standing, Standing::Edited) {
             return;
         }
-        if claim.displaced.is_some() && matches!(self.input.record.phase, Phase::Installing | Phase::Uninstalling) {
-            // The interrupted run had not yet replaced the user's entry, or had already put it back.
-            (claim.holds, look.standing) = (Hold::File(crate::sum::Sum::of_bytes(b"", false)), Standing::Missing);
-        } else if self.input.force && !real.is_dir() {
+        if self.input.force && !real.is_dir() {
             look.standing = Standing::Current;
         } else if let Some(surface) = claim.surface {
             let pieces = claim
@@ -106,7 +103,8 @@ impl Planner<'_> {
             let is_torn = || crate::sum::OnDisk::at(real).is_some_and(|file| file.is_torn(sum));
             if matches!(look.standing, Standing::Current) || is_torn() {
                 let registers = claim.surface == Some(Surface::Hooks);
-                self.plan.removals.push(Removal { path: real.clone(), owners: owners.clone(), registers, displaced });
+                let (path, owners, mode) = (real.clone(), owners.clone(), claim.displaced_mode);
+                self.plan.removals.push(Removal { path, owners, registers, displaced, mode });
             }
             return;
         }

@@ -13,9 +13,8 @@ use crate::ledger::{Hold, Touched};
 
 impl Planner<'_> {
     pub(super) fn settle(mut self) -> Plan {
-        let (site, record) = (self.input.site, self.input.record);
-        self.plan.made.folders.extend(record.made.folders.iter().cloned());
-        self.plan.made.files = record.made.files.clone();
+        let site = self.input.site;
+        self.carry_over();
         let entered = std::mem::take(&mut self.entered);
         self.inherit(&entered);
         for (real, (job, owners)) in std::mem::take(&mut self.jobs) {
@@ -50,6 +49,20 @@ impl Planner<'_> {
         self.plan
     }
 
+    /// What the record says was made, at the place where it is now: the user may have moved it behind a link.
+    fn carry_over(&mut self) {
+        let (site, made) = (self.input.site, &self.input.record.made);
+        let spell = |real: PathBuf| site.confine(&real).ok().map(|()| site.spell(&real));
+        let folders = made.folders.iter().filter_map(|folder| spell(site.links.real_folder_of(&site.locate(folder))));
+        self.plan.made.folders.extend(folders);
+        for (file, touched) in &made.files {
+            let now = spell(site.links.real(&site.locate(file))).unwrap_or_else(|| file.clone());
+            // Removing a file that the user has linked to would leave the link dangling.
+            let created = touched.created && !site.locate(file).is_symlink();
+            self.plan.made.files.entry(now).or_default().merge(&Touched { created, ..touched.clone() });
+        }
+    }
+
     /// Takes on what other plugins made around the places that we move into, or are about to change.
     fn inherit(&mut self, entered: &BTreeSet<PathBuf>) {
         let site = self.input.site;
@@ -76,6 +89,8 @@ impl Planner<'_> {
             .filter(|want| is_claimed && want.identity.0 == real)
             .find_map(|want| want.config.clone());
         job.touched = self.plan.made.files.get(&spelled).cloned().unwrap_or_default();
+        let has_extras = !job.touched.seeds.is_empty() || !job.touched.stamps.is_empty();
+        job.drops_seeds = has_extras && !is_claimed && !self.input.neighbours.are_in(real);
         let (before, edited) = self.comparer.files.edit(real, &job)?;
         if before != edited.after {
             self.check_writable(real).map_err(|error| error.with_hint(job.by_hand()))?;

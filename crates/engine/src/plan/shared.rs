@@ -41,6 +41,8 @@ pub struct Job {
     /// Known while we want something in the file.
     pub config: Option<Rc<Config>>,
     pub touched: Touched,
+    /// No claim of any plugin stays in the file, so its seeds can go.
+    pub drops_seeds: bool,
 }
 
 pub struct Edited {
@@ -67,9 +69,8 @@ pub fn refusal(path: &Path, cause: &tackroom_edit::Error) -> Error {
         .with_hint("mend the file, then run again")
 }
 
-fn text_of<'b>(path: &Path, bytes: Option<&'b [u8]>) -> Result<&'b str, Error> {
-    let text = str::from_utf8(bytes.unwrap_or_default()).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| refusal(path, &tackroom_edit::Error { line: None, message: "not UTF-8 text".to_owned() }))
+fn text_of(path: &Path, bytes: Option<&[u8]>) -> Result<String, Error> {
+    tackroom_edit::decode(bytes.unwrap_or_default().to_vec()).map_err(|cause| refusal(path, &cause))
 }
 
 fn parse(path: &Path, bytes: Option<&[u8]>, format: Format, scaffold: Scaffold) -> Result<Document, Error> {
@@ -95,7 +96,7 @@ impl SharedFiles {
     pub fn find(&mut self, path: &Path, holds: &Hold, plugin: &str) -> Result<Option<Found>, Error> {
         let found = match holds.entry() {
             Some(entry) => entries::find(self.document(path, entry.format)?, holds),
-            None => block::get(text_of(path, self.open(path)?.bytes.as_deref())?, plugin)
+            None => block::get(&text_of(path, self.open(path)?.bytes.as_deref())?, plugin)
                 .map(|body| body.map(|body| Found { value: Value::String(body), position: None, in_company: false })),
         };
         found.map_err(|cause| refusal(path, &cause))
@@ -154,8 +155,7 @@ impl Job {
         Ok(Edited { after: (!is_needless).then_some(bytes), touched, displaced })
     }
 
-    fn run_on_text(&self, text: &str, touched: &mut Touched) -> Result<Vec<u8>, tackroom_edit::Error> {
-        let mut text = text.to_owned();
+    fn run_on_text(&self, mut text: String, touched: &mut Touched) -> Result<Vec<u8>, tackroom_edit::Error> {
         for op in &self.ops {
             text = match &op.action {
                 Action::Put(body) => block::set(&text, &self.plugin, body, &mut touched.scaffold)?,
@@ -177,6 +177,7 @@ impl Job {
         }
         for (key, value) in self.config.iter().flat_map(|config| &config.seeds) {
             if document.get(&[Step::from(*key)])?.is_none() {
+                touched.before_seeds.extend(document.keys().into_iter().filter(|key| !touched.seeds.contains(key)));
                 document.set(&[Step::from(*key)], value)?;
                 touched.seeds.insert((*key).to_owned());
             }
@@ -189,8 +190,11 @@ impl Job {
             touched.stamps.extend(config.stamps.iter().map(|key| (*key).to_owned()));
         }
         let keys = document.keys();
-        if self.config.is_none() && keys.iter().all(|key| touched.seeds.contains(key) || touched.stamps.contains(key)) {
-            keys.iter().try_for_each(|key| document.remove(&[Step::from(key.as_str())]))?;
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            keys.iter().partition(|key| touched.seeds.contains(*key) || touched.stamps.contains(*key));
+        // What the user has added since may rely on a seed.
+        if self.drops_seeds && theirs.iter().all(|key| touched.before_seeds.contains(*key)) {
+            ours.iter().try_for_each(|key| document.remove(&[Step::from(key.as_str())]))?;
             document.prune()?;
         }
         let (bytes, scaffold) = document.finish()?;
@@ -218,6 +222,20 @@ impl Job {
             (_, None) if matches!(op.holds, Hold::Element(_)) => document.push(&key, &entry.value),
             (_, None) => document.set(&key, &entry.value),
         }
+    }
+
+    /// Whether somebody has put something else in the very place of a change since the file was read.
+    pub fn is_overtaken(&self, then: &[u8], now: &[u8]) -> bool {
+        self.ops.iter().any(|op| match op.holds.entry() {
+            Some(entry) => entries::find_in(now, &op.holds).is_some_and(|now| {
+                !entries::is_alike(entry, &now.value)
+                    && entries::find_in(then, &op.holds).is_none_or(|then| then.value != now.value)
+            }),
+            None => {
+                let body = |bytes| block::get(&String::from_utf8_lossy(bytes), &self.plugin).ok().flatten();
+                body(now).is_some_and(|now| Some(now) != body(then))
+            }
+        })
     }
 
     /// What the user would have to put into the file by hand.
