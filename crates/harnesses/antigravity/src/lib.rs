@@ -16,6 +16,7 @@ static INFO: Info = Info::new("antigravity", "Google Antigravity")
         "Remote servers need streamable HTTP, and cannot refer to variables.",
         "A PreToolUse hook with no opinion answers `ask`, since an empty answer denies the call.",
         "SessionStart hooks run with the first prompt, and their context is an ephemeral message.",
+        "A command is a skill, and no placeholder for arguments is known.",
         "PostToolUse hooks get no tool result.",
         "Subagents lose their `tools` and `model`.",
         "A skill or a rule may hold about 24 KB.",

@@ -12,6 +12,7 @@ pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
     let gates = match piece.surface {
         Surface::Mcp => [switched_off(cx, piece), unapproved(cx, piece)],
         Surface::Hooks if cx.is_project() => [distrust(cx), linked(cx)],
+        Surface::Instructions if !cx.is_project() => [outside_home(cx), None],
         _ => [None, None],
     };
     gates.into_iter().flatten().collect()
@@ -54,6 +55,14 @@ fn distrust(cx: &Context<'_>) -> Option<Gate> {
         cx.project.ancestors().filter(|folder| *folder == cx.project || !cx.host.home.starts_with(folder));
     let fix = "start `cursor-agent` there and trust the workspace; the editor asks for itself";
     (!folders.any(|folder| cx.exists(&marker(folder)))).then(|| untrusted(cx, marker(cx.project).resolve(cx), fix))
+}
+
+/// The CLI finds the user's rules only on its way up from the project. The editor may differ.
+fn outside_home(cx: &Context<'_>) -> Option<Gate> {
+    let detail =
+        format!("Cursor finds the user's rules only below the home folder, and {} is not", cx.project.display());
+    (!cx.disk.real(cx.project).starts_with(cx.disk.real(&cx.host.home)))
+        .then(|| Gate::new(GateKind::Unreadable, detail, "install with `--project` there"))
 }
 
 fn linked(cx: &Context<'_>) -> Option<Gate> {

@@ -25,6 +25,7 @@ static INFO: Info = Info::new("devin", "Devin CLI")
     .gates(&["Project pieces need the folder, or one above it, to be trusted."])
     .limits(&[
         "Remote servers cannot refer to variables: expansion is documented for OAuth fields only.",
+        "A command is a skill that the model may invoke too, and `$ARGUMENTS` is not known to be filled in.",
         "A team's settings can forbid servers, and are not on disk.",
         "It imports other agents' loose hooks, skills and rules unless `read_config_from` says not to.",
     ]);

@@ -16,7 +16,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Edit", "edit").keys(&[("file_path", "path"), ("old_string", "before"), ("new_string", "after")]),
     ])
     .mcp_tool("{server}__{tool}")
-    .fields(&[("cwd", "/working_dir"), ("prompt", "/message")])
+    .fields(&[("cwd", "/working_dir"), ("prompt", "/message"), ("tool_use_id", "/tool_call_id")])
     // Any other output, even `{}`, counts as a failure of the hook.
     .answer(|answer| {
         Reply::json(json!({ "decision": answer.blocked().and(Some("block")), "reason": answer.blocked() }))

@@ -19,6 +19,7 @@ static INFO: Info = Info::new("kiro", "Kiro")
     .limits(&[
         "Hooks need the IDE 1.x or the CLI's V3 engine, and which one runs cannot be read from disk.",
         "A Stop hook cannot keep the agent going.",
+        "A command is a skill, and only the CLI fills in `$ARGUMENTS`.",
         "The IDE ignores `KIRO_HOME`.",
         "Remote servers need streamable HTTP, and HTTPS unless they are on this machine.",
         "A custom agent sees servers and skills only where its own file includes them.",
