@@ -43,6 +43,13 @@ const FORMAT_WORDS: &[&str] = &[
 const PLAIN_WORDS: &[&str] = &["augment", "claude", "cursor"];
 
 pub fn run(root: &Path) -> Result<()> {
+    let faults = faults(root)?;
+    ensure!(faults.is_empty(), "the house rules are broken:\n{}", faults.join("\n"));
+    Ok(())
+}
+
+/// One line for each broken rule. It also prints the size of the harness crates.
+pub fn faults(root: &Path) -> Result<Vec<String>> {
     let harnesses = Crate::all_in(&root.join(HARNESSES))?;
     let others = Crate::all_in(&root.join("crates"))?;
     let ids: Vec<_> = harnesses.iter().map(|harness| harness.name.as_str()).collect();
@@ -81,8 +88,7 @@ pub fn run(root: &Path) -> Result<()> {
     if *median > MEDIAN_LIMIT {
         faults.push(format!("the median harness crate is over {MEDIAN_LIMIT} lines: move what two share into core"));
     }
-    ensure!(faults.is_empty(), "the house rules are broken:\n{}", faults.join("\n"));
-    Ok(())
+    Ok(faults)
 }
 
 /// Every line below `src`: comments, blank lines, tests and scripts included.

@@ -18,7 +18,7 @@ use crate::{
 };
 
 const TRIAL_ID: &str = "trial-agent";
-const SUITE: [&str; 2] = ["test", "--package=tackroom-tests"];
+const SUITE: [&str; 3] = ["test", "--package=tackroom-tests", "--test=registry"];
 const TEMPLATES: [(&str, &str); 3] = [
     ("src/lib.rs", include_str!("lib.rs.in")),
     ("README.md", include_str!("README.md.in")),
@@ -30,7 +30,7 @@ pub struct Args {
     /// The id, which also names the crate's folder and its feature, such as `acme-code`
     #[arg(required_unless_present = "trial")]
     id: Option<String>,
-    /// Do it in a temporary copy of the workspace, and run tidy and the whole suite there
+    /// Do it in a temporary copy of the workspace, and run tidy and the registry-wide suite there
     #[arg(long)]
     trial: bool,
 }
@@ -44,7 +44,7 @@ pub fn run(root: &Path, args: &Args) -> Result<()> {
     println!("Added {HARNESSES}/{id}. Its facts are placeholders. Next:");
     println!("  1. state the real ones in {HARNESSES}/{id}/src/lib.rs");
     println!("  2. cargo xtask codegen");
-    println!("  3. cargo insta test -p tackroom-tests --review");
+    println!("  3. cargo test -p tackroom-tests snapshot, then cargo insta review");
     println!("What an install writes so far:");
     snapshots.iter().for_each(|file| println!("  {}", file.strip_prefix(root).unwrap_or(file).display()));
     Ok(())
@@ -98,7 +98,9 @@ fn trial(root: &Path, id: &str) -> Result<()> {
         fs::rename(&snapshot, snapshot.with_extension(""))?;
     }
     ensure!(Binary::build(copy)?.ids()?.iter().any(|listed| listed == id), "`tackroom list` lacks `{id}`");
-    tidy::run(copy)?;
+    let mut faults = tidy::faults(copy)?;
+    faults.retain(|fault| fault.contains(id));
+    ensure!(faults.is_empty(), "the new harness breaks the house rules:\n{}", faults.join("\n"));
     let package = format!("--package=tackroom-{id}");
     for step in [&["fmt", &package, "--check"][..], &["clippy", &package, "--", "-D", "warnings"], &SUITE] {
         let status = cargo(copy).args(step).env("INSTA_UPDATE", "no").status().context("cannot start cargo")?;
