@@ -255,8 +255,7 @@ impl Work<'_> {
         let is_unchanged = || disk::is_exactly(path, before);
         match pending {
             Some(pending) => self.writer.place(pending, &is_unchanged),
-            None if is_unchanged() => self.writer.remove(path).map(|()| true),
-            None => Ok(false),
+            None => self.writer.remove_if(path, &is_unchanged),
         }
     }
 

@@ -179,6 +179,14 @@ impl Writer<'_> {
         self.step(path, || fs::remove_file(path).or_else(ignore_absence))
     }
 
+    /// Removes a file, unless `is_due` says at the last moment that it should stay.
+    pub fn remove_if(self, path: &Path, is_due: &dyn Fn() -> bool) -> Result<bool, Error> {
+        self.step(
+            path,
+            || if is_due() { fs::remove_file(path).or_else(ignore_absence).map(|()| true) } else { Ok(false) },
+        )
+    }
+
     /// Removes something inside our own folder, whatever it is.
     pub fn remove_all(self, path: &Path) -> Result<(), Error> {
         match path.symlink_metadata() {

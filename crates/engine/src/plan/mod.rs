@@ -4,6 +4,7 @@
 
 mod compare;
 mod entries;
+mod recover;
 mod release;
 mod settle;
 mod shared;
@@ -173,37 +174,6 @@ impl Plan {
 }
 
 impl Planner<'_> {
-    /// With the ledger lost, entries that are as wanted become ours again. One that names our folder shows that too.
-    fn recover(&mut self) {
-        let Input { site, wanted, record, .. } = self.input;
-        let own_folder = site.spell(&site.folder.0);
-        let names_us = |want: &Want| {
-            want.holds.entry().is_some_and(|entry| {
-                mentions(&entry.value, &own_folder) || mentions(&entry.value, tackroom_runner::VERB)
-            })
-        };
-        let is_theirs = |look: &Look| matches!(look.standing, Standing::Theirs);
-        let shows_us = record.claims.is_empty()
-            && wanted.wants.iter().zip(&self.plan.looks).any(|(want, look)| is_theirs(look) && names_us(want));
-        for (want, look) in wanted.wants.iter().zip(&mut self.plan.looks).filter(|(_, look)| is_theirs(look)) {
-            if self.input.recovering || shows_us {
-                look.standing = Standing::Current;
-                // Folders named after the plugin or a skill cannot have been there before us.
-                let is_skill = want.identity.0.ends_with("SKILL.md");
-                let is_ours = |(depth, folder): &(usize, &std::path::Path)| {
-                    let below_root = site.project().and_then(|root| folder.strip_prefix(root).ok());
-                    let inner = below_root.or_else(|| folder.strip_prefix(&site.host.home).ok());
-                    (is_skill && *depth == 1)
-                        || (*depth > 0
-                            && inner.is_some_and(|inner| inner.iter().skip(1).any(|part| *part == *record.name)))
-                };
-                self.plan.made.folders.extend(
-                    want.identity.0.ancestors().enumerate().filter(is_ours).map(|(_, folder)| site.spell(folder)),
-                );
-            }
-        }
-    }
-
     /// A file in which one entry cannot be placed is left untouched as a whole.
     fn spread_failures(&mut self) {
         let wants = &self.input.wanted.wants;
