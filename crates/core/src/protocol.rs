@@ -119,6 +119,8 @@ pub struct Answer {
     pub notice: Option<String>,
     /// The harness's own payload.
     pub payload: Value,
+    /// Where the harness runs.
+    pub platform: crate::Platform,
 }
 
 impl Answer {

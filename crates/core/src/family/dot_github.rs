@@ -138,9 +138,9 @@ pub fn prompts(cx: &Context<'_>, folder: &Location, skills: Vec<Location>, instr
         .instructions_file(Places::new(own).also(instructions), "---\napplyTo: \"**\"\n---\n\n")
 }
 
-/// The places of other tools in a project from which they take skills.
-pub fn project_skills() -> Vec<Location> {
-    let native = Root::PROJECT.at(".claude/skills").note("another tool's folder, which it reads natively");
+/// The places in a project from which they take skills besides their own: the common one, and one other tool's.
+pub fn project_skills(other_tools: &str) -> Vec<Location> {
+    let native = Root::PROJECT.at(other_tools).note("another tool's folder, which it reads natively");
     vec![Root::PROJECT.at(".agents/skills"), native]
 }
 

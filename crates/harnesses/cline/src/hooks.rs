@@ -109,7 +109,7 @@ fn answer(answer: &Answer) -> Reply {
     let mut context = answer.context.clone();
     let input = match answer.blocked() {
         // On Windows the shell may be any of three, and no quoting is safe in all.
-        Some(reason) if tool == "run_commands" && !cfg!(windows) => {
+        Some(reason) if tool == "run_commands" && answer.platform != Platform::Win32 => {
             Some(json!({ "commands": [format!("printf '%s\\n' {}; false", word(reason))] }))
         }
         Some(reason) if STRICT_TOOLS.contains(&tool) => {

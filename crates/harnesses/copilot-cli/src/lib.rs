@@ -43,7 +43,7 @@ impl Backend for CopilotCli {
             let rule = format!(".claude/rules/{}.md", cx.plugin.name);
             let files = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", &rule];
             let instructions = files.map(|file| Root::PROJECT.at(file)).into();
-            let layout = dot_github::prompts(cx, &root, dot_github::project_skills(), instructions);
+            let layout = dot_github::prompts(cx, &root, dot_github::project_skills(".claude/skills"), instructions);
             (layout.without(Surface::StatusLine, "its status line is a setting of the user's"), &project_servers)
         } else {
             // With `COPILOT_HOME` set, it no longer reads the shared folder.

@@ -70,7 +70,7 @@ impl Backend for JetbrainsCopilot {
             (Category::Instructions, project(".github/copilot-instructions.md")),
             (Category::Skills, project(".github/skills/")),
         ];
-        paths.extend(dot_github::project_skills().into_iter().map(|folder| (Category::Skills, folder)));
+        paths.extend(dot_github::project_skills(".claude/skills").into_iter().map(|folder| (Category::Skills, folder)));
         paths
     }
 

@@ -50,7 +50,11 @@ fn instructions(cx: &Context<'_>, folder: &Location) -> Places {
     let mut chain = vec![native.clone(), shared.clone()];
     chain.extend(cx.is_project().then(|| Root::PROJECT.at("CLAUDE.md")));
     let shared = (!cx.is_theirs(&native)).then_some(shared);
-    Places::new(folder.join(format!("rules/{}.md", cx.plugin.name))).also([native]).also(shared).first_of(chain)
+    Places::new(folder.join(format!("rules/{}.md", cx.plugin.name)))
+        .also([native])
+        .also(shared)
+        .maybe(chain[2..].to_vec())
+        .first_of(chain)
 }
 
 struct Omp;
