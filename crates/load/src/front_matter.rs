@@ -72,6 +72,7 @@ fn read_keys(lines: &[Line<'_>], text_keys: &[&str]) -> Option<Document> {
         return Some(Document { front, ..document });
     }
 
+    let lines = &block::fold_explicit_keys(lines);
     let margin = lines[0].indent;
     let starts = key_lines(lines, margin);
     if starts.first()?.0 > 0 {
@@ -105,7 +106,7 @@ fn key_lines<'a>(lines: &[Line<'a>], margin: usize) -> Vec<(usize, String, &'a s
     for (index, line) in outermost() {
         let Some((key, head)) = line.key() else { continue };
         let in_description = has_prose && starts.last().is_some_and(|last| last.1 == "description");
-        if !in_description || KNOWN_KEYS.split(' ').any(|known| known == key) {
+        if !in_description || line.explicit_key.is_some() || KNOWN_KEYS.split(' ').any(|known| known == key) {
             starts.push((index, key, head));
         }
     }

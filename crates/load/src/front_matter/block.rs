@@ -12,12 +12,14 @@ pub(super) struct Line<'a> {
     pub text: &'a str,
     pub indent: usize,
     pub number: usize,
+    /// For a `: value` line, the key of the `? key` line that stood before it.
+    pub explicit_key: Option<&'a str>,
 }
 
 impl<'a> Line<'a> {
     pub fn new(raw: &'a str, number: usize) -> Self {
         let text = raw.trim_start_matches(flow::BLANK);
-        Self { raw, text, indent: raw.len() - text.len(), number }
+        Self { raw, text, indent: raw.len() - text.len(), number, explicit_key: None }
     }
 
     pub fn is_filler(&self) -> bool {
@@ -26,7 +28,9 @@ impl<'a> Line<'a> {
 
     /// The key that the line starts with, and the text after its colon.
     pub fn key(&self) -> Option<(String, &'a str)> {
-        let (key, rest) = if self.text.starts_with(['"', '\'']) {
+        let (key, rest) = if let Some(key) = self.explicit_key {
+            (whole_key(key)?, self.text)
+        } else if self.text.starts_with(['"', '\'']) {
             let (key, rest) = flow::quoted(self.text)?;
             (key, rest.trim_start_matches(flow::BLANK))
         } else {
@@ -41,6 +45,30 @@ impl<'a> Line<'a> {
     pub fn item(&self) -> Option<&'a str> {
         after_marker(self.text, '-')
     }
+}
+
+/// `lines`, with each `? key` line at the first one's column folded into the `: value` line after it.
+pub(super) fn fold_explicit_keys<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
+    let mut folded: Vec<Line<'a>> = Vec::with_capacity(lines.len());
+    for &line in lines {
+        let is_value = line.indent == lines[0].indent && after_marker(line.text, ':').is_some();
+        let before = folded.last().filter(|before| is_value && before.indent == line.indent);
+        let explicit_key = before.and_then(|it| after_marker(it.text, '?')).filter(|key| whole_key(key).is_some());
+        if explicit_key.is_some() {
+            folded.pop();
+        }
+        folded.push(Line { explicit_key, ..line });
+    }
+    folded
+}
+
+/// The key that takes up all of `text`, but for a comment.
+fn whole_key(text: &str) -> Option<String> {
+    if text.starts_with(['"', '\'']) {
+        return flow::parse(text, 0)?.as_str().map(str::to_owned);
+    }
+    let text = flow::before_comment(text).trim_end();
+    (flow::may_start_plain(text) && flow::separator(text).is_none()).then(|| text.into())
 }
 
 fn after_marker(text: &str, marker: char) -> Option<&str> {
@@ -73,12 +101,13 @@ impl Reader {
     fn block(&mut self, lines: &[Line<'_>], parent: usize, depth: usize) -> Option<Value> {
         let Some(start) = lines.iter().position(|line| !line.is_filler()) else { return Some(Value::Null) };
         let (first, lines) = (lines[start], &lines[start..]);
+        let entries = fold_explicit_keys(lines);
         if first.item().is_some() {
             self.list(lines, depth)
         } else if first.indent <= parent {
             None
-        } else if first.key().is_some() {
-            self.map(lines, depth)
+        } else if entries[0].key().is_some() {
+            self.map(&entries, depth)
         } else {
             Some(self.value(first.text, &lines[1..], parent, depth))
         }

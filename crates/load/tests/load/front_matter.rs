@@ -131,8 +131,17 @@ fn whatever_is_rendered_reads_back_the_same_in_both_parsers() {
         assert_eq!(strict(&rendered), Value::from(front.clone()), "{rendered}");
         assert_eq!(parse(&rendered).front, front, "{rendered}");
     }
-    let long_key = Map::from_iter([("k".repeat(2000), json!([1]))]);
-    assert_eq!(strict(&render(&long_key, "")), Value::from(long_key));
+}
+
+#[test]
+fn a_key_too_long_for_its_line_reads_back_at_any_depth() {
+    for key in ["k, ".repeat(700) + "k", "\0".repeat(200)] {
+        let front = json!({ "description": "d", &key: [{ &key: { &key: 1, "z": 2 } }], "z": { "a": 1, &key: "v" } });
+        let rendered = render(front.as_object().unwrap(), "");
+        assert_eq!(strict(&rendered), front);
+        let document = parse(&rendered);
+        assert_eq!((Value::from(document.front), document.loose), (front, Vec::new()));
+    }
 }
 
 #[test]
