@@ -68,6 +68,14 @@ fn it_finds_a_plugin_that_is_in_both_scopes() {
 }
 
 #[test]
+fn it_finds_a_server_that_one_harness_reads_in_anothers_file() {
+    let shell = Shell::with(&["claude", "copilot-cli"]);
+    write(shell.project().join(".mcp.json"), "{}");
+    shell.ok(&["install", "./field-notes", "--project"]);
+    assert_finds(&shell.run(&["doctor", "--project", "--json"]), "warn", "`notes-local` may load twice");
+}
+
+#[test]
 fn a_probe_completes_the_handshake_or_fails() {
     let shell = Shell::with(&["cursor"]);
     if !shell.borrow("python3") {

@@ -64,12 +64,21 @@ pub struct Servers {
     pub above: Vec<Location>,
     /// Files that it outranks.
     pub below: Vec<Location>,
+    /// Files whose server of the same name starts as well as ours.
+    pub beside: Vec<Location>,
 }
 
 impl Servers {
     /// A file and its dialect.
     pub fn new(config: Config, dialect: Mcp) -> Self {
-        Self { config, dialect, above: Vec::new(), below: Vec::new() }
+        Self { config, dialect, above: Vec::new(), below: Vec::new(), beside: Vec::new() }
+    }
+
+    /// States files whose server of the same name starts as well as ours.
+    #[must_use]
+    pub fn beside(mut self, files: impl IntoIterator<Item = Location>) -> Self {
+        self.beside.extend(files);
+        self
     }
 
     /// States all the files with servers, lowest rank first. Ours may be among them; otherwise it ranks lowest.

@@ -43,6 +43,19 @@ impl Renderer<'_> {
         }
     }
 
+    /// Names the second copy of a server that another harness needs in a file which this one reads too.
+    pub(super) fn server_doubles(&mut self, which: usize, target: &Target) {
+        for file in target.layout.mcp.iter().flat_map(|servers| &servers.beside) {
+            let spot = self.spot(file);
+            let there = self.out.wants.iter().filter(|want| want.identity.0 == spot.real);
+            let names: Vec<_> = there.filter_map(|want| want.holds.entry()?.key.last()).collect();
+            let servers = self.out.pieces[which].iter_mut().filter(|piece| piece.surface == Surface::Mcp);
+            servers
+                .filter(|piece| names.contains(&&piece.name))
+                .for_each(|piece| piece.doubles.push(spot.path.clone()));
+        }
+    }
+
     /// Looks for a server of the same name in the harness's other files.
     fn rank(&self, servers: &Servers, ours: &Value, piece: &mut Piece) {
         let (dialect, name) = (&servers.dialect, piece.name.clone());

@@ -178,6 +178,7 @@ pub fn render(input: Input<'_>) -> Wanted {
         renderer.status_line(which, target);
         renderer.tree(which, target);
     }
+    targets.iter().enumerate().for_each(|(which, target)| renderer.server_doubles(which, target));
     renderer.commands();
     renderer.subagents();
     renderer.skills();

@@ -42,7 +42,7 @@ impl Reader {
         let in_chain = |spot: &Spot| self.chain.iter().any(|link| link.real == spot.real);
         let loads = |spot: &&Spot| self.is_served_by(spot) || self.maybe.iter().any(|maybe| maybe.real == spot.real);
         let others = placements.iter().map(|placement| &placement.spot).filter(|spot| spot.real != serving.real);
-        let others = others.filter(loads).filter(|spot| !self.unique_names && !(in_chain(spot) && in_chain(serving)));
+        let others = others.filter(loads).filter(|spot| !(self.unique_names || (in_chain(spot) && in_chain(serving))));
         others.map(|spot| spot.path.as_path()).collect()
     }
 }

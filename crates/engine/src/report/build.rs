@@ -245,7 +245,23 @@ impl Judge<'_> {
             Some(Refusal::Conflict { detail, fix }) => Some(Verdict(State::Conflict, detail.clone(), fix.clone())),
             None => of_copy.into_iter().chain(of_needs).chain(of_wants).max_by_key(|verdict| verdict.0),
         };
-        if let Some(verdict) = verdict {
+        // Some off switches are an edit of our own file.
+        let is_switched_off_in_place = |(want, look): (&Want, &Look)| {
+            let files = || {
+                piece
+                    .wants
+                    .iter()
+                    .chain(needs)
+                    .map(|want| &self.wanted.wants[*want])
+                    .filter(|want| matches!(want.holds, Hold::File(_)))
+            };
+            let is_that = |gate: &Gate| {
+                gate.kind == GateKind::OffSwitch && files().any(|file| gate.path.as_ref() == Some(&file.path))
+            };
+            self.gates(target, piece, want, look).iter().any(is_that)
+        };
+        if let Some(verdict) = verdict.filter(|it| it.0 != State::Edited || !main.is_some_and(is_switched_off_in_place))
+        {
             decide(&mut report, &verdict);
             return report;
         }

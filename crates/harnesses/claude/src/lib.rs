@@ -56,7 +56,10 @@ impl Backend for Claude {
         }
         let settings = Config::new(root.join("settings.json"), Json::STRICT.bom(true)).valid_if(&[], known_keys_fit);
         Ok(Layout::new()
-            .mcp(Servers::new(Config::new(tree.join(".mcp.json"), Json::STRICT), MCP))
+            .mcp(
+                Servers::new(Config::new(tree.join(".mcp.json"), Json::STRICT), MCP)
+                    .beside(cx.is_project().then(|| Root::PROJECT.at(".mcp.json"))),
+            )
             .tree(tree.note("a whole plugin, which loads as `<plugin>@skills-dir`"))
             .instructions_file(instructions(cx, &root), "")
             .status_line(settings, &["statusLine"]))

@@ -51,7 +51,7 @@ impl Backend for VscodeCopilot {
         instructions
             .extend(switchable.iter().filter(|(switch, _)| settings[switch] != false).map(|(_, file)| at(file)));
         Ok(dot_github::prompts(cx, &at(".github"), dot_github::project_skills(".claude/skills"), instructions)
-            .mcp(Servers::new(Config::new(at(".vscode/mcp.json"), Json::JSONC), MCP))
+            .mcp(Servers::new(Config::new(at(".vscode/mcp.json"), Json::JSONC), MCP).beside([at(".mcp.json")]))
             .hooks(dot_github::hooks(cx, &at(".github")))
             .without(Surface::StatusLine, "it has no status line"))
     }
