@@ -1,9 +1,12 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod bench;
 mod codegen;
 mod explorer;
+mod features;
 mod live;
 mod new_harness;
+mod package;
 mod tidy;
 
 use std::path::Path;
@@ -20,6 +23,10 @@ enum Task {
     Codegen(codegen::Args),
     /// Check the house rules
     Tidy,
+    /// Check that each feature of the library compiles alone, and brings no crate that it does not need
+    Features,
+    /// Pack and verify the crates, then install the command from them and from git, and try it
+    Package,
     /// Test the page of `tackroom explore` in headless Chromium
     Explorer(explorer::Args),
     /// Prove the sample plugin in real coding agents, offline, against a mock model
@@ -27,6 +34,11 @@ enum Task {
     /// The half of `live` that runs inside a namespace
     #[command(hide = true)]
     LiveInside(live::InsideArgs),
+    /// Measure tackroom beside other installers, offline, and print the tables
+    Bench(bench::Args),
+    /// The half of `bench` that runs inside a namespace
+    #[command(hide = true)]
+    BenchInside(bench::InsideArgs),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -35,8 +47,12 @@ fn main() -> anyhow::Result<()> {
         Task::Codegen(args) => codegen::run(workspace_root(), &args),
         Task::Explorer(args) => explorer::run(workspace_root(), &args),
         Task::Tidy => tidy::run(workspace_root()),
+        Task::Features => features::run(workspace_root()),
+        Task::Package => package::run(workspace_root()),
         Task::Live(args) => live::run(&args),
         Task::LiveInside(args) => live::run_inside(&args),
+        Task::Bench(args) => bench::run(workspace_root(), &args),
+        Task::BenchInside(args) => bench::run_inside(&args),
     }
 }
 

@@ -1,0 +1,135 @@
+//! `cargo xtask bench`: whole processes of tackroom and its peers, side by side. docs/performance.md has the method.
+
+mod contenders;
+mod growth;
+mod kit;
+mod machine;
+mod measure;
+mod plugins;
+mod report;
+mod rows;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::live::cache::Cache;
+use crate::live::offline::{self, Job};
+use growth::Work;
+use kit::Kit;
+
+/// The arguments of `cargo xtask bench`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The rows to measure [default: all]
+    #[arg(value_name = "ROW")]
+    rows: Vec<Row>,
+    /// The binary to measure [default: build it, with the release profile]
+    #[arg(long, value_name = "PATH")]
+    tackroom: Option<PathBuf>,
+    /// Measure every row, and put the tables into docs/performance.md
+    #[arg(long, conflicts_with = "rows")]
+    write: bool,
+}
+
+/// What can be measured by itself.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
+enum Row {
+    /// A healthy heal
+    Heal,
+    /// The same, with the real claude and copilot on PATH
+    HealReal,
+    /// A cold install
+    Install,
+    /// The same, with the real claude and copilot on PATH
+    InstallReal,
+    /// An unchanged reinstall
+    Reinstall,
+    /// A hook through the runner
+    Hook,
+    /// The peak memory of an install
+    Memory,
+    /// One entry into a 20 MB config
+    BigConfig,
+    /// The size of a stripped host
+    Size,
+    /// Growth with 1, 10 and 100 plugins
+    Plugins,
+    /// Growth with 600 and 6,000 files
+    Files,
+}
+
+/// One trip into the sandbox.
+#[derive(Debug, Serialize, Deserialize)]
+enum Task {
+    Row(Row),
+    Growth(Work),
+}
+
+/// The arguments of the inner half.
+#[derive(clap::Args)]
+pub struct InsideArgs {
+    /// The programs and the task, in JSON
+    order: String,
+}
+
+/// Measures and prints. A missed target is a figure like any other; work that was not done is an error.
+pub fn run(root: &Path, args: &Args) -> Result<()> {
+    ensure!(cfg!(target_os = "linux"), "the benchmark needs Linux, for its namespaces");
+    let rows = if args.rows.is_empty() { Row::value_variants() } else { &args.rows };
+    let cache = Cache::open()?;
+    let scratch = tempfile::Builder::new().prefix("bench-").tempdir_in(&cache.root)?;
+    let kit = Kit::provide(root, &cache, scratch.path(), rows, args.tackroom.as_deref())?;
+    machine::link_tools(scratch.path())?;
+    let setting = report::setting(scratch.path())?;
+
+    let (mut lines, mut series) = (Vec::new(), Vec::new());
+    for &row in rows {
+        let works: &[Work] = match row {
+            Row::Plugins => &[Work::Plugins(1), Work::Plugins(10), Work::Plugins(100)],
+            Row::Files => &[Work::Files(600), Work::Files(6000)],
+            _ => {
+                lines.extend(in_sandbox::<Vec<_>>(&kit, &Task::Row(row))?);
+                continue;
+            }
+        };
+        series.push(works.iter().map(|&work| in_sandbox(&kit, &Task::Growth(work))).collect::<Result<_>>()?);
+    }
+
+    let text = report::render(&setting, &lines, &series);
+    print!("{text}");
+    if args.write {
+        let page = root.join("docs/performance.md");
+        let spliced = report::splice(&fs::read_to_string(&page)?, &text).with_context(|| page.display().to_string())?;
+        fs::write(&page, spliced)?;
+    }
+    Ok(())
+}
+
+fn in_sandbox<T: DeserializeOwned>(kit: &Kit, task: &Task) -> Result<T> {
+    eprintln!("measuring {task:?}");
+    let argv = vec![kit.xtask.display().to_string(), "bench-inside".into(), serde_json::to_string(&(kit, task))?];
+    let env = [("PATH".into(), "/usr/bin:/bin".into())].into();
+    let logs = kit.scratch.join("logs");
+    let outcome = offline::run(&kit.xtask, &Job { argv, env, cwd: kit.scratch.clone(), ..Job::default() }, &logs)?;
+    if let Some(fault) = outcome.fault {
+        bail!("{task:?}: {fault}\n{}", offline::read_log(&logs.join("stderr")));
+    }
+    Ok(serde_json::from_str(&outcome.output)?)
+}
+
+/// The inner half: measures one task, and prints its figures as JSON.
+pub fn run_inside(args: &InsideArgs) -> Result<()> {
+    ensure!(std::process::id() < 50, "only `cargo xtask bench` starts this, in a namespace");
+    let (kit, task): (Kit, Task) = serde_json::from_str(&args.order)?;
+    let figures = match task {
+        Task::Row(row) => serde_json::to_string(&rows::measure(&kit, row)?),
+        Task::Growth(work) => serde_json::to_string(&growth::measure(&kit, work)?),
+    };
+    println!("{}", figures?);
+    Ok(())
+}
