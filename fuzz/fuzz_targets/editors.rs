@@ -21,7 +21,7 @@ fuzz_target!(|input: &[u8]| {
         match document.get(&path) {
             Ok(None) => insert_and_remove(&first, &path, &value),
             Ok(Some(old)) => {
-                displace_and_restore(&first, &path, &value);
+                displace_and_restore(&first, &path, &old, &value);
                 first.edit(|document| document.remove(&path));
                 if let Some(list) = old.as_array() {
                     push_and_remove(&first, &path, list.len(), &value);
@@ -100,10 +100,17 @@ fn push_and_remove(first: &File, list: &[Step], length: usize, value: &Value) {
     edited.assert_undone(first, |document| document.remove(&path));
 }
 
-fn displace_and_restore(first: &File, path: &[Step], value: &Value) {
+fn displace_and_restore(first: &File, path: &[Step], old: &Value, value: &Value) {
     let Some((edited, displaced)) = first.edit(|document| document.displace(path, value)) else { return };
     edited.assert_holds(path, value);
-    edited.assert_undone(first, |document| document.restore(path, &displaced));
+    let restore = |document: &mut Document| document.restore(path, &displaced);
+    // Only a table can stand where a TOML table stood. Anything else moves the entry, and then only its value returns.
+    let is_moved = first.format == Format::Toml && old.is_object() && !value.is_object();
+    if is_moved {
+        edited.edit(restore).expect("a displaced entry can be restored").0.assert_holds(path, old);
+    } else {
+        edited.assert_undone(first, restore);
+    }
 }
 
 fn add_and_remove_block(first: &str, body: &str) {
