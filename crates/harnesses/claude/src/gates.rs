@@ -47,6 +47,7 @@ pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
     let denials = settings.all(&["deniedMcpServers"]).into_iter().filter(|(list, _)| denies(list));
     gates.extend(denials.map(|(_, file)| Gate::off("deniedMcpServers", file.into())));
     let approved = holds(&project["enabledMcpjsonServers"], &name)
+        || project["enableAllProjectMcpServers"] == true
         || settings.listing(&["enabledMcpjsonServers"], &name).is_some()
         || settings.is(&["enableAllProjectMcpServers"], true);
     if cx.is_project() && !approved {
