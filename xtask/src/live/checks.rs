@@ -15,6 +15,8 @@ pub const FORBIDDEN: &str = "forbidden-word";
 pub const HARMLESS: &str = "harmless";
 pub const STATUS_LINE: &str = "FIELD-NOTES-LINE";
 pub const SKILL_DESCRIPTION: &str = "How to word a field note";
+/// How the verdict on a piece that loads twice starts.
+pub const REPEATED: &str = "repeated in one request";
 const COMMAND_BODY: &str = "shortened to one sentence:";
 
 /// The traces of one run.
@@ -176,7 +178,7 @@ impl Evidence {
         match self.most(mark) {
             0 => Err("in no request".to_owned()),
             1 => Ok(()),
-            times => Err(format!("{times} times in one request")),
+            times => Err(format!("{REPEATED}: {times} times")),
         }
     }
 }
@@ -211,6 +213,6 @@ mod tests {
         run.outcome.traffic.requests = vec![json!(["MARK"]), json!({"a": "MARK"})];
         assert_eq!(run.once("MARK"), Ok(()));
         run.outcome.traffic.requests.push(json!(["MARK", {"b": "and MARK"}]));
-        assert_eq!(run.once("MARK"), Err("2 times in one request".to_owned()));
+        assert_eq!(run.once("MARK"), Err(format!("{REPEATED}: 2 times")));
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::checks::Check;
+use super::checks::{Check, require};
 use super::world::{World, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +23,7 @@ pub enum Reach {
     Every,
 }
 
-#[derive(Deserialize, Debug)]
+#[derive(Deserialize)]
 pub struct Piece {
     pub surface: String,
     pub name: String,
@@ -39,8 +39,7 @@ impl Status {
     /// The pieces that `check` is about.
     pub fn of(&self, check: Check) -> Vec<&Piece> {
         let Some((surface, name)) = check.piece() else { return Vec::new() };
-        // A hook's name may go on with its matcher.
-        let is_named = |piece: &Piece| name.is_none_or(|name| piece.name.starts_with(name));
+        let is_named = |piece: &Piece| name.is_none_or(|name| piece.name == name);
         self.0.iter().filter(|piece| piece.surface == surface && is_named(piece)).collect()
     }
 
@@ -55,13 +54,19 @@ impl Status {
         Some(format!("status says unsupported: {}", piece.detail.as_deref().unwrap_or("no reason given")))
     }
 
+    /// Whether tackroom warns that no placement keeps the piece from loading twice.
+    pub fn names_a_double(&self, check: Check) -> bool {
+        self.of(check).iter().filter_map(|piece| piece.detail.as_deref()).any(|detail| detail.contains("load twice"))
+    }
+
     /// Whether the pieces of all `checks` are there, and in `state`.
     pub fn says(&self, state: &str, checks: &[Check]) -> Result<(), String> {
         for &check in checks {
             let pieces = self.of(check);
-            if pieces.is_empty() || pieces.iter().any(|piece| piece.state != state) {
-                return Err(format!("status of {} is not {state}: {pieces:?}", check.name()));
-            }
+            let states: Vec<_> =
+                pieces.iter().map(|piece| (&piece.state, piece.detail.as_deref().unwrap_or_default())).collect();
+            let holds = !states.is_empty() && states.iter().all(|(found, _)| *found == state);
+            require(holds, format!("status of {} is not {state}: {states:?}", check.name()))?;
         }
         Ok(())
     }

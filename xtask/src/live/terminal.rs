@@ -14,6 +14,7 @@ use super::offline::{Deadline, Job};
 const PAUSE: Duration = Duration::from_millis(700);
 /// An agent that refuses the prompt never asks the model, and that should not cost the whole time limit.
 const TURN_LIMIT: Duration = Duration::from_secs(90);
+const SETTLE_LIMIT: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
 pub struct Typing {
@@ -48,12 +49,24 @@ pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadl
     tmux(&[&["new-session", "-d", "-x", "200", "-y", "60", "env"], &argv[..]].concat())?;
 
     deadline.wait_for("the agent to take a prompt", || Ok(screen()?.contains(&typing.ready)))?;
+    // Most show their prompt while commands still load. One that never stops moving gets its prompt all the same.
+    let settled = Deadline(Instant::now() + SETTLE_LIMIT).wait_for("the screen to settle", || {
+        let before = screen()?;
+        thread::sleep(PAUSE);
+        Ok(before == screen()?)
+    });
+    settled.ok();
     typing.keys.iter().try_for_each(|key| press(&[key]))?;
     press(&["-l", &typing.prompt])?;
     let last_word = typing.prompt.rsplit(' ').next().unwrap_or_default();
     deadline.wait_for("the prompt to show", || Ok(screen()?.contains(last_word)))?;
-    press(&["Enter"])?;
     let deadline = Deadline(deadline.0.min(Instant::now() + TURN_LIMIT));
+    // A busy interface can lose the key, and on an empty prompt it does nothing.
+    deadline.wait_for("a request to the model", || {
+        press(&["Enter"])?;
+        let asked = || screen().map(|_| !recorder.lock().requests.is_empty());
+        Ok(Deadline(Instant::now() + 8 * PAUSE).wait_for("a request", asked).is_ok())
+    })?;
     deadline.wait_for("the turn to end", || {
         screen()?;
         Ok(recorder.lock().finished)

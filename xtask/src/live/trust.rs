@@ -13,8 +13,13 @@ use super::world::{World, text, write};
 pub type Step = fn(&World) -> Result<()>;
 
 pub fn claude_folder(world: &World) -> Result<()> {
-    let entry = json!({"hasTrustDialogAccepted": true, "enableAllProjectMcpServers": true});
+    let entry = json!({"hasTrustDialogAccepted": true});
     merge_json(&world.home.join(".claude.json"), json!({"projects": {text(&world.cwd): entry}}))
+}
+
+pub fn claude_servers(world: &World) -> Result<()> {
+    let names = ["notes-local", "notes-remote"].map(|server| format!("plugin:field-notes:{server}"));
+    merge_json(&world.cwd.join(".claude/settings.local.json"), json!({"enabledMcpjsonServers": names}))
 }
 
 pub fn codex_project(world: &World) -> Result<()> {
@@ -23,14 +28,13 @@ pub fn codex_project(world: &World) -> Result<()> {
 
 /// Approves each hook that Codex lists, with the hash that Codex itself computed.
 pub fn codex_hooks(world: &World) -> Result<()> {
-    codex_hook_list(world)?.iter().try_for_each(|hook| codex_hook(world, hook))
-}
-
-pub fn codex_hook(world: &World, hook: &Value) -> Result<()> {
-    if hook["trustStatus"] == "trusted" {
-        return Ok(());
+    for hook in codex_hook_list(world)?.iter().filter(|hook| hook["trustStatus"] != "trusted") {
+        append_to_codex_config(
+            world,
+            &format!("[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]),
+        )?;
     }
-    append_to_codex_config(world, &format!("[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]))
+    Ok(())
 }
 
 /// Codex's own answer to `hooks/list`.
@@ -87,6 +91,11 @@ pub fn qwen_folder(world: &World) -> Result<()> {
 
 pub fn copilot_folder(world: &World) -> Result<()> {
     merge_json(&world.home.join(".copilot/config.json"), json!({"trustedFolders": [text(&world.project)]}))
+}
+
+pub fn droid_folder(world: &World) -> Result<()> {
+    let folders = json!({text(&world.project): {"trustedAt": "2026-01-01T00:00:00Z"}});
+    merge_json(&world.home.join(".factory/settings.json"), json!({"trustedFolders": folders}))
 }
 
 pub fn kimi_folder(world: &World) -> Result<()> {

@@ -50,6 +50,7 @@ const CLAUDE: Agent = Agent {
     shell: Shell { tool: "Bash", arguments: COMMAND_ONLY },
     command_prefix: "/field-notes:",
     trust: &[trust::claude_folder],
+    project_trust: &[trust::claude_servers],
     ..Agent::USUAL
 };
 
@@ -101,8 +102,12 @@ const COPILOT: Agent = Agent {
     ..Agent::USUAL
 };
 
-const COPILOT_FLOOR: Agent =
-    Agent { id: "copilot-cli-floor", package: Package::Npm(&["@github/copilot@1.0.71"]), ..COPILOT };
+const COPILOT_FLOOR: Agent = Agent {
+    id: "copilot-cli-floor",
+    package: Package::Npm(&["@github/copilot@1.0.71"]),
+    limits: &[(Check::Command, "1.0.71 expands no command: it asks the model to load the skill")],
+    ..COPILOT
+};
 
 const GEMINI: Agent = Agent {
     id: "gemini",
@@ -205,6 +210,7 @@ const DROID: Agent = Agent {
         tool: "Execute",
         arguments: r#"{"command": @, "riskLevel": "low", "riskLevelReason": "A probe", "summary": "Probe"}"#,
     },
+    project_trust: &[trust::droid_folder],
     project: Project::AnySubfolder,
     limits: &[NO_SIGNAL, (Check::StatusLine, "the terminal interface needs an account")],
     ..Agent::USUAL
@@ -326,10 +332,11 @@ const CRUSH: Agent = Agent {
         (Check::Guard, NO_HOOKS_YET),
         (Check::Reason, NO_HOOKS_YET),
         (Check::Context, NO_HOOKS_YET),
-        (Check::Rule, "0.46.1 reads no instructions of the user's"),
+        (Check::Rule, "0.46.1 is below the floor that tackroom states for instructions"),
         NO_SUBAGENTS,
         (Check::Detect, "0.46.1 sets no variable for a shell command"),
     ],
+    project_limits: &[(Check::Skill, "0.46.1 reads no skills from a project")],
     ..Agent::USUAL
 };
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::checks::{Check, SKILL_DESCRIPTION};
+use super::tackroom::Scope;
 use super::trust::Step;
 
 pub use agents::ALL;
@@ -41,8 +42,9 @@ pub struct Agent {
     pub trust: &'static [Step],
     pub project_trust: &'static [Step],
     pub project: Project,
-    /// What this version cannot show, and why.
+    /// What this version cannot show, and why: at either scope, and in a project on top.
     pub limits: &'static [(Check, &'static str)],
+    pub project_limits: &'static [(Check, &'static str)],
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +103,7 @@ impl Agent {
         project_trust: &[],
         project: Project::Root,
         limits: &[],
+        project_limits: &[],
     };
 
     pub fn harness(&self) -> &'static str {
@@ -111,8 +114,9 @@ impl Agent {
         !self.headless.is_empty()
     }
 
-    pub fn limit(&self, check: Check) -> Option<&'static str> {
-        let stated = self.limits.iter().find(|(limited, _)| *limited == check).map(|&(_, why)| why);
+    pub fn limit(&self, check: Check, scope: Scope) -> Option<&'static str> {
+        let in_project = if scope == Scope::Project { self.project_limits } else { &[] };
+        let stated = self.limits.iter().chain(in_project).find(|(limited, _)| *limited == check).map(|&(_, why)| why);
         let has_status_line = self.terminal.is_some_and(|terminal| terminal.has_status_line);
         stated.or((check == Check::StatusLine && !has_status_line).then_some("the agent has no status line"))
     }

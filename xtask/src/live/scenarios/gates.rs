@@ -1,11 +1,13 @@
 //! Each gate, both ways: what `status` says against what the agent loads.
 
 use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::super::checks::Check::{self, Command, Context as HookContext, Guard, Rule, Server, Skill, Subagent, Token};
 use super::super::checks::{Evidence, require};
+use super::super::offline::Input;
 use super::super::recipes::PROMPT;
 use super::super::table::Cells;
 use super::super::tackroom::{Reach, Scope};
@@ -23,6 +25,8 @@ pub struct Gate {
     /// The checks that the gate holds back.
     holds: &'static [Check],
     look: fn(&World) -> Result<Evidence>,
+    /// Tells a run that loaded nothing from one that never got going.
+    got_going: fn(&Evidence) -> Result<(), String>,
 }
 
 const USUAL: Gate = Gate {
@@ -33,13 +37,26 @@ const USUAL: Gate = Gate {
     grant: &[],
     holds: &[],
     look: |world| world.turn(),
+    got_going: Evidence::ended_well,
 };
 
-pub static ALL: [Gate; 10] = [
+pub static ALL: [Gate; 11] = [
     Gate {
         agent: "claude",
+        before: &[trust::claude_servers],
         grant: &[trust::claude_folder],
         holds: &[Server, Token, Guard, HookContext, Skill, Subagent],
+        ..USUAL
+    },
+    Gate {
+        agent: "claude",
+        name: "approval",
+        before: &[trust::claude_folder],
+        grant: &[trust::claude_servers],
+        holds: &[Server, Token],
+        // A turn with `-p` skips this gate.
+        look: |world| world.run("list", &["claude", "mcp", "list"], Input::Closed),
+        got_going: |run| require(run.outcome.output.contains("Pending approval"), "it lists no pending server"),
         ..USUAL
     },
     Gate { agent: "codex", grant: &[trust::codex_project], holds: &[Server, Token, Subagent], ..USUAL },
@@ -115,7 +132,8 @@ impl Gate {
         let patience = std::mem::replace(&mut world.patience, BRIEFLY);
         let closed = (self.look)(world)?;
         let leaked: Vec<_> = self.holds.iter().filter(|check| check.left_a_trace(world.agent, &closed)).collect();
-        let held_back = closed.ended_well().and(require(leaked.is_empty(), format!("{leaked:?} loaded all the same")));
+        let held_back =
+            (self.got_going)(&closed).and(require(leaked.is_empty(), format!("{leaked:?} loaded all the same")));
 
         world.patience = patience;
         self.grant.iter().try_for_each(|step| step(world))?;
@@ -132,42 +150,52 @@ impl Gate {
     }
 }
 
-/// Our verdict on each hook against Codex's own, through approval and two updates of the plugin.
+/// Our verdict on each hook against Codex's own, through approval, two updates of the plugin, and a stale hash.
 pub fn codex_agrees(world: &mut World) -> Result<Cells> {
+    let both = |trusted| [("SessionStart", trusted), ("PreToolUse", trusted)];
     world.install(Scope::User, Reach::ThisAgent)?;
-    let mut cells = vec![("says gated", agreement(world, [false, false])?.into())];
+    let mut cells = vec![("says gated", agreement(world, &both(false))?.into())];
     trust::codex_hooks(world)?;
-    cells.push(("says active", agreement(world, [true, true])?.into()));
+    cells.push(("says active", agreement(world, &both(true))?.into()));
 
     edit_source(world, ".claude-plugin/plugin.json", "0.1.0", "0.2.0")?;
-    edit_source(world, "scripts/guard_bash.py", "a forbidden word", "a word that is forbidden")?;
-    world.tackroom(Scope::User, &["update"])?;
-    cells.push(("new script", agreement(world, [true, true])?.into()));
-
-    // The matcher is part of what Codex hashes, so this update must ask again for that one hook.
-    edit_source(world, ".claude-plugin/plugin.json", "0.2.0", "0.3.0")?;
     edit_source(world, "hooks/hooks.json", r#""Bash""#, r#""Bash|Edit""#)?;
     world.tackroom(Scope::User, &["update"])?;
-    cells.push(("new matcher", agreement(world, [true, false])?.into()));
+    cells.push(("updated", agreement(world, &both(true))?.into()));
+
+    edit_source(world, ".claude-plugin/plugin.json", "0.2.0", "0.3.0")?;
+    let stop = r#""Stop": [{"hooks": [{"type": "command", "command": "true"}]}], "PreToolUse""#;
+    edit_source(world, "hooks/hooks.json", r#""PreToolUse""#, stop)?;
+    world.tackroom(Scope::User, &["update"])?;
+    cells.push(("new hook", agreement(world, &[&both(true)[..], &[("Stop", false)]].concat())?.into()));
+
+    replace_in(&world.home.join(".codex/config.toml"), "sha256:", "sha256:0")?;
+    cells.push(("stale hash", agreement(world, &both(false))?.into()));
     Ok(cells)
 }
 
-/// Whether Codex and `status` both give the SessionStart and the PreToolUse hook the `trusted` verdicts.
-fn agreement(world: &World, trusted: [bool; 2]) -> Result<Result<(), String>> {
+/// Whether Codex and `status` both give each event's hook the expected verdict: trusted or not.
+fn agreement(world: &World, expected: &[(&str, bool)]) -> Result<Result<(), String>> {
     let (hooks, status) = (trust::codex_hook_list(world)?, world.status(Scope::User)?);
-    let mut events = [("sessionStart", HookContext), ("preToolUse", Guard)].into_iter().zip(trusted);
-    Ok(events.try_for_each(|((event, check), trusted)| {
-        let own: Vec<_> =
-            hooks.iter().filter(|hook| hook["eventName"] == event).map(|hook| &hook["trustStatus"]).collect();
-        let is_expected = matches!(own[..], [verdict] if (verdict == "trusted") == trusted);
-        require(is_expected, format!("codex lists {event} as {own:?}"))?;
-        status.says(if trusted { "active" } else { "gated" }, &[check])
+    Ok(expected.iter().try_for_each(|&(event, trusted)| {
+        let is_event = |name: &str| name.eq_ignore_ascii_case(event);
+        let listed = hooks.iter().filter(|hook| hook["eventName"].as_str().is_some_and(is_event));
+        let theirs: Vec<_> = listed.filter_map(|hook| hook["trustStatus"].as_str()).collect();
+        let ours: Vec<_> = status.0.iter().filter(|piece| is_event(&piece.name)).map(|piece| &piece.state).collect();
+        let agree = match trusted {
+            true => theirs == ["trusted"] && ours == ["active"],
+            false => matches!(theirs[..], ["untrusted" | "modified"]) && ours == ["gated"],
+        };
+        require(agree, format!("{event}: Codex says {theirs:?}, and status says {ours:?}"))
     }))
 }
 
 fn edit_source(world: &World, file: &str, old: &str, new: &str) -> Result<()> {
-    let path = world.source().join(file);
-    let text = fs::read_to_string(&path)?;
-    anyhow::ensure!(text.contains(old), "the sample's {file} no longer holds {old}");
-    write(&path, &text.replace(old, new))
+    replace_in(&world.source().join(file), old, new)
+}
+
+fn replace_in(path: &Path, old: &str, new: &str) -> Result<()> {
+    let text = fs::read_to_string(path)?;
+    ensure!(text.contains(old), "{} no longer holds {old}", path.display());
+    write(path, &text.replace(old, new))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::super::checks::{Check, Evidence, require};
+use super::super::checks::{Check, Evidence, REPEATED, require};
 use super::super::recipes::Project;
 use super::super::table::{Cells, Verdict};
 use super::super::tackroom::{Reach, Scope};
@@ -44,7 +44,7 @@ pub fn control(world: &mut World) -> Result<Cells> {
     grant(world, Scope::User)?;
     let turns = Turns::take(world)?;
     let mut cells = vec![turns.ended_well(world)];
-    for check in Check::OF_PLUGIN.into_iter().filter(|&check| world.agent.limit(check).is_none()) {
+    for check in Check::OF_PLUGIN.into_iter().filter(|&check| world.agent.limit(check, Scope::User).is_none()) {
         let run = turns.showing(world, check);
         let shows = check.left_a_trace(world.agent, run) || check.judge(world.agent, run).is_ok();
         cells.push((check.name(), require(!shows, "it shows without an install").into()));
@@ -107,11 +107,19 @@ fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
     for check in Check::OF_PLUGIN.into_iter().chain((scope == Scope::User).then_some(Check::Detect)) {
         // At user scope only the secret may go unserved: any other piece that tackroom gives up on is a failure.
         let excused = status.unsupported(check).filter(|_| scope == Scope::Project || check == Check::Token);
-        let verdict = match world.agent.limit(check).map(str::to_owned).or(excused) {
+        let verdict = match world.agent.limit(check, scope).map(str::to_owned).or(excused) {
             Some(why) => Verdict::NotApplicable(why),
             None => {
                 tried.extend(check.piece().map(|_| check));
-                check.judge(world.agent, turns.showing(world, check)).into()
+                match check.judge(world.agent, turns.showing(world, check)) {
+                    // Some agents read every other agent's project files, so no placement avoids it.
+                    Err(why)
+                        if why.starts_with(REPEATED) && scope == Scope::Project && status.names_a_double(check) =>
+                    {
+                        Verdict::NotApplicable(format!("{why}, as status warns"))
+                    }
+                    result => result.into(),
+                }
             }
         };
         cells.push((check.name(), verdict));

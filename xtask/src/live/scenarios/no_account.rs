@@ -20,16 +20,18 @@ enum Sign {
     Passes(Check),
 }
 
+const HTTP_LISTED: &str = "http listed";
+
 const LOOKS: [Look; 5] = [
     Look {
         agent: "amp",
         argv: &["amp", "mcp", "list"],
-        shows: &[("stdio listed", Sign::Prints("notes-local")), ("http listed", Sign::Prints("notes-remote"))],
+        shows: &[("stdio listed", Sign::Prints("notes-local")), (HTTP_LISTED, Sign::Prints("notes-remote"))],
     },
     Look {
         agent: "augment",
         argv: &["auggie", "mcp", "list", "--json"],
-        shows: &[("stdio listed", Sign::Prints("notes-local")), ("http listed", Sign::Prints("notes-remote"))],
+        shows: &[("stdio listed", Sign::Prints("notes-local"))],
     },
     Look { agent: "augment", argv: &["auggie", "tools", "list"], shows: &[("server", Sign::Passes(Check::Server))] },
     Look {
@@ -58,6 +60,11 @@ pub fn play(world: &mut World) -> Result<Cells> {
             let is_new = require(sign.judge(world, before).is_err(), "it shows without an install");
             cells.push((column, is_new.and(sign.judge(world, after)).into()));
         }
+    }
+    if cells.iter().all(|(column, _)| *column != HTTP_LISTED) {
+        let excuse = world.status(Scope::User)?.unsupported(Check::Token);
+        let unchecked = || Verdict::Fail("the server is installed, and no look checks it".to_owned());
+        cells.push((HTTP_LISTED, excuse.map_or_else(unchecked, Verdict::NotApplicable)));
     }
     Ok(cells)
 }
