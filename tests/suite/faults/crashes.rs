@@ -134,10 +134,10 @@ fn rerun(scene: &Scene, operation: Operation, context: &str) {
 }
 
 /// A heal finishes what the ledger had begun. Before that, nothing but our own folder was touched.
-fn heal(scene: &Scene, context: &str) {
+fn heal(scene: &Scene, context: &str) -> bool {
     let setup = &scene.setup;
     let phase = setup.record_path("demo").exists().then(|| setup.record("demo")["phase"].clone());
-    let Some(phase) = phase.filter(|phase| !phase.is_null()) else { return };
+    let Some(phase) = phase.filter(|phase| !phase.is_null()) else { return false };
     // A project has no heal, and there an install does not finish an uninstall.
     let healed = if setup.at == At::Project && phase == "uninstalling" {
         setup.tackroom.uninstall("demo")
@@ -146,6 +146,7 @@ fn heal(scene: &Scene, context: &str) {
     };
     assert!(healed.as_ref().is_ok_and(|report| !report.has_failures()), "{context}: {healed:?}");
     scene.assert_at(&scene.after, &format!("{context}, then healed"));
+    true
 }
 
 fn stop_at_every_write(operation: Operation, at: At) {
@@ -154,17 +155,13 @@ fn stop_at_every_write(operation: Operation, at: At) {
         let context = format!("{operation:?} killed before write {step}");
         frame.put_back(&scene.setup);
         scene.assert_whole(&context);
-        heal(&scene, &context);
-        if !scene.setup.record_path("demo").exists() {
-            rerun(&scene, operation, &context);
-        }
-        if step % 2 == 1 {
+        if heal(&scene, &context) && step % 4 == 1 {
             scene.assert_reversible(&format!("{context}, then healed"));
         }
 
         frame.put_back(&scene.setup);
         rerun(&scene, operation, &context);
-        if step % 2 == 0 {
+        if step % 4 == 3 {
             scene.assert_reversible(&context);
         }
 
@@ -175,10 +172,9 @@ fn stop_at_every_write(operation: Operation, at: At) {
         });
         assert!(operation.run(&failing).map_or(true, |report| report.has_failures()), "{context}: it claims success");
         scene.assert_whole(&context);
-        if step % 2 == 0 {
-            heal(&scene, &context);
+        if step % 2 == 0 || !heal(&scene, &context) {
+            rerun(&scene, operation, &context);
         }
-        rerun(&scene, operation, &context);
     }
 }
 

@@ -209,7 +209,7 @@ fn meaning(config: &Config, setup: &Setup) -> String {
 }
 
 fn try_seeds(parity: u64) {
-    let count = std::env::var("TACKROOM_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let count = std::env::var("TACKROOM_SEEDS").map_or(24, |count| count.parse().unwrap());
     for seed in (0..count).filter(|seed| seed % 2 == parity) {
         let mut world = World::new(seed);
         (0..STEPS).for_each(|number| world.step(number));

@@ -157,6 +157,11 @@ impl Parser<'_> {
 
     /// The end of the anchor, the tag or the header of a block scalar that starts at `at`.
     fn word_end(&self, at: usize) -> usize {
+        if self.byte(at) == b'&' {
+            // The parser ends an anchor at the first byte that a name cannot have, even at a colon.
+            let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+            return at + 1 + self.text[at + 1..].bytes().take_while(is_in_name).count();
+        }
         self.text[at..].find([' ', '\t', '\r', '\n', ',', ']', '}']).map_or(self.text.len(), |length| at + length)
     }
 

@@ -89,3 +89,11 @@ fn an_edit_that_an_alias_would_spread_is_refused() {
     assert!(file.try_edit(|document| document.set(&path("servers.db"), &1.into())).is_err());
     assert_eq!(file.text, text);
 }
+
+#[test]
+fn an_anchor_ends_at_a_colon() {
+    let mut file = File::new(Yaml, "&a:\n");
+    file.try_edit(|document| document.set(&path("servers.db"), &1.into())).unwrap();
+    file.try_edit(|document| document.remove(&path("servers.db")).and_then(|()| document.prune())).unwrap();
+    assert_eq!(file.text, "&a:\n");
+}

@@ -11,7 +11,14 @@ use tackroom_core::{Error, ErrorKind};
 use crate::{job::Job, site::Site};
 
 /// Held until dropped. The file is never replaced or removed, since that would end the exclusion.
-pub struct Lock(#[allow(dead_code, reason = "held for its drop")] File);
+pub struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough: a child that another thread is just starting shares the file for a moment.
+        let _ = self.0.unlock();
+    }
+}
 
 pub fn acquire(site: &Site, job: &Job, patience: Duration) -> Result<Lock, Error> {
     let path = site.own.join("lock");
