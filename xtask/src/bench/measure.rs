@@ -7,6 +7,8 @@ use anyhow::Result;
 const FEWEST_ROUNDS: usize = 3;
 const MOST_ROUNDS: usize = 201;
 const BUDGET: Duration = Duration::from_secs(12);
+/// After this, no round starts even to reach the fewest: the sandbox ends a task after five minutes.
+const LIMIT: Duration = Duration::from_secs(60);
 
 /// Gives one sample each time it is called.
 pub type Contender<'a> = &'a dyn Fn() -> Result<f64>;
@@ -14,7 +16,9 @@ pub type Contender<'a> = &'a dyn Fn() -> Result<f64>;
 /// The median of each contender. Rounds go on until the time budget is spent, and each starts with the next contender.
 pub fn medians<const N: usize>(contenders: [Contender<'_>; N]) -> Result<[f64; N]> {
     let (start, mut samples) = (Instant::now(), [const { Vec::new() }; N]);
-    for round in (0..MOST_ROUNDS).take_while(|round| *round < FEWEST_ROUNDS || start.elapsed() < BUDGET) {
+    for round in
+        (0..MOST_ROUNDS).take_while(|round| start.elapsed() < if *round < FEWEST_ROUNDS { LIMIT } else { BUDGET })
+    {
         for turn in (0..N).map(|turn| (turn + round) % N) {
             samples[turn].push(contenders[turn]()?);
         }

@@ -87,21 +87,24 @@ pub fn run(root: &Path, args: &Args) -> Result<()> {
     machine::link_tools(scratch.path())?;
     let setting = report::setting(scratch.path())?;
 
-    let (mut lines, mut series) = (Vec::new(), Vec::new());
+    let (mut lines, mut series, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for &row in rows {
         let works: &[Work] = match row {
             Row::Plugins => &[Work::Plugins(1), Work::Plugins(10), Work::Plugins(100)],
             Row::Files => &[Work::Files(600), Work::Files(6000)],
             _ => {
-                lines.extend(in_sandbox::<Vec<_>>(&kit, &Task::Row(row))?);
+                let measured = in_sandbox::<Vec<_>>(&kit, &Task::Row(row));
+                lines.extend(measured.map_err(|fault| faults.push(format!("{fault:#}"))).unwrap_or_default());
                 continue;
             }
         };
-        series.push(works.iter().map(|&work| in_sandbox(&kit, &Task::Growth(work))).collect::<Result<_>>()?);
+        let points = works.iter().map(|&work| in_sandbox(&kit, &Task::Growth(work)));
+        series.push(points.map_while(|point| point.map_err(|fault| faults.push(format!("{fault:#}"))).ok()).collect());
     }
 
     let text = report::render(&setting, &lines, &series);
     print!("{text}");
+    ensure!(faults.is_empty(), "not everything was measured\n{}", faults.join("\n"));
     if args.write {
         let page = root.join("docs/performance.md");
         let spliced = report::splice(&fs::read_to_string(&page)?, &text).with_context(|| page.display().to_string())?;
