@@ -61,7 +61,9 @@ impl Links {
 }
 
 pub fn is_absence(cause: &io::Error) -> bool {
+    // Windows has an error of its own for a name that no file can have, such as one with `<plugin>` in it.
     matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        || (cfg!(windows) && cause.kind() == io::ErrorKind::InvalidFilename)
 }
 
 /// The bytes of a regular file; none if there is no file. A FIFO or a huge file is refused before it is opened.
