@@ -26,7 +26,7 @@ impl Cache {
 
     /// The pinned Node where micromamba can fetch it, else the one on PATH.
     pub fn node(&self) -> Result<PathBuf> {
-        self.conda("node", NODE, "node").or_else(|fault| on_path("node").ok_or(fault))
+        self.conda("node", NODE, "node").or_else(|fault| on_path("node").ok_or(fault.context("no Node is on PATH")))
     }
 
     /// Installs `agent` unless it is there, and returns the programs that it needs on PATH.

@@ -1,4 +1,4 @@
-//! Each way in which a user lets an agent load something: the agent's own command, or the record that its prompt writes.
+//! How a user lets an agent load something: the agent's own command, or the record that its prompt writes.
 
 use std::fs;
 use std::path::Path;

@@ -134,7 +134,8 @@ fn chat(reply: &Reply, request: &Value) -> Response {
     };
     let envelope = |object: &str, choice: Value| {
         let usage = json!({"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2});
-        json!({"id": "chat", "object": object, "created": 1, "model": request["model"], "choices": [choice], "usage": usage})
+        let model = &request["model"];
+        json!({"id": "chat", "object": object, "created": 1, "model": model, "choices": [choice], "usage": usage})
     };
     if request["stream"] != true {
         let choice = json!({"index": 0, "message": message, "finish_reason": finish});

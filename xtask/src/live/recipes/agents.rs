@@ -315,8 +315,8 @@ const CRUSH: Agent = Agent {
     program: "crush",
     files: &[(
         ".config/crush/crush.json",
-        r#"{"providers": {"mock": {"type": "openai-compat", "base_url": "http://127.0.0.1:8099/v1", "api_key": "made-up",
-    "models": [{"id": "m", "name": "m", "context_window": 100000, "default_max_tokens": 1000}]}},
+        r#"{"providers": {"mock": {"type": "openai-compat", "base_url": "http://127.0.0.1:8099/v1",
+    "api_key": "made-up", "models": [{"id": "m", "name": "m", "context_window": 100000, "default_max_tokens": 1000}]}},
   "models": {"large": {"provider": "mock", "model": "m"}, "small": {"provider": "mock", "model": "m"}}}"#,
     )],
     env: &[("CRUSH_DISABLE_PROVIDER_AUTO_UPDATE", "1"), ("CRUSH_DISABLE_METRICS", "1")],
