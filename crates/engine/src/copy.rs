@@ -1,11 +1,12 @@
 //! Our copy of a plugin, with what the runner needs beside it. Its path is the same in every version.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
 
+use foldhash::HashMap;
 use tackroom_core::{
     Error, ErrorKind,
     plugin::{Content, File, Plugin, Tree},
@@ -293,7 +294,7 @@ pub fn tree_of(site: &Site, record: &Record) -> Result<Tree, Error> {
 }
 
 fn files_by_hash(record: &Record) -> HashMap<u128, Vec<&str>> {
-    let mut files: HashMap<_, Vec<_>> = HashMap::new();
+    let mut files: HashMap<_, Vec<_>> = HashMap::default();
     for claim in &record.claims {
         if let Hold::File(sum) = &claim.holds {
             files.entry(sum.hash).or_default().push(claim.path.as_str());

@@ -1,62 +1,62 @@
-//! Reading the disk: links, bounded reads, and the view that harnesses get.
+//! Reading the disk: links, and bounded reads.
 
 use std::{
-    cell::{OnceCell, RefCell},
-    collections::{HashMap, HashSet},
+    cell::RefCell,
+    ffi::OsString,
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf},
-    rc::Rc,
 };
 
-use serde_json::Value;
-use tackroom_core::{Error, ErrorKind, Host, Scope, View};
-use tackroom_edit::{Document, Format, Scaffold, Tolerance};
-
-use crate::{
-    ledger::{Hold, Ledger},
-    site::Site,
-};
+use foldhash::HashMap;
+use tackroom_core::{Error, ErrorKind};
 
 /// The largest config or record that is read.
 pub const MAX_CONFIG_BYTES: u64 = 256 * 1024 * 1024;
 const MAX_LINK_HOPS: u8 = 40;
 
-/// Follows links by hand, since a dangling one has a target too. Folders are looked at once.
+/// Follows links by hand, since a dangling one has a target too. Each path is looked at once.
 #[derive(Default)]
-pub struct Links(RefCell<HashMap<PathBuf, PathBuf>>);
+pub struct Links(RefCell<HashMap<OsString, Resolved>>);
+
+/// A real path, and whether there is nothing at it, and so no link below it either. We never create a link.
+type Resolved = (PathBuf, bool);
 
 impl Links {
     pub fn real(&self, path: &Path) -> PathBuf {
-        self.follow(self.real_folder_of(path), MAX_LINK_HOPS)
+        self.resolve(path, MAX_LINK_HOPS).0
     }
 
     /// `path` in its real folder. A link at `path` itself is not followed.
     pub fn real_folder_of(&self, path: &Path) -> PathBuf {
-        self.step(path, MAX_LINK_HOPS)
+        self.step(path, MAX_LINK_HOPS).0
     }
 
-    fn step(&self, path: &Path, hops: u8) -> PathBuf {
-        let Some(parent) = path.parent() else { return path.to_path_buf() };
-        let known = self.0.borrow().get(parent).cloned();
-        let mut real = known.unwrap_or_else(|| {
-            let real = self.follow(self.step(parent, hops), hops);
-            self.0.borrow_mut().insert(parent.to_path_buf(), real.clone());
-            real
-        });
-        match path.components().next_back() {
-            Some(Component::ParentDir) => drop(real.pop()),
+    fn step(&self, path: &Path, hops: u8) -> Resolved {
+        let mut parts = path.components();
+        let last = parts.next_back();
+        if !matches!(last, Some(Component::Normal(_) | Component::ParentDir)) {
+            return (path.to_path_buf(), false);
+        }
+        let (mut real, is_absent) = self.resolve(parts.as_path(), hops);
+        match last {
             Some(Component::Normal(name)) => real.push(name),
-            _ => {}
+            _ => return (real.parent().unwrap_or(&real).to_path_buf(), false),
         }
-        real
+        (real, is_absent)
     }
 
-    fn follow(&self, path: PathBuf, hops: u8) -> PathBuf {
-        match (fs::read_link(&path), path.parent()) {
-            (Ok(target), Some(folder)) if hops > 0 => self.follow(self.step(&folder.join(target), hops - 1), hops - 1),
-            _ => path,
+    fn resolve(&self, path: &Path, hops: u8) -> Resolved {
+        if let Some(known) = self.0.borrow().get(path.as_os_str()) {
+            return known.clone();
         }
+        let (real, is_absent) = self.step(path, hops);
+        let resolved = match (!is_absent).then(|| fs::read_link(&real)) {
+            Some(Ok(target)) if hops > 0 => self.resolve(&real.parent().unwrap_or(&real).join(target), hops - 1),
+            link => (real, link.is_none_or(|link| link.is_err_and(|cause| is_absence(&cause)))),
+        };
+        self.0.borrow_mut().insert(path.as_os_str().to_owned(), resolved.clone());
+        resolved
     }
 }
 
@@ -100,92 +100,4 @@ pub fn is_exactly(path: &Path, bytes: Option<&[u8]>) -> bool {
     let mut matches =
         |chunk: &[u8]| file.read_exact(&mut buffer[..chunk.len()]).is_ok() && buffer[..chunk.len()] == *chunk;
     bytes.chunks(32 * 1024).all(&mut matches) && file.read(&mut [0]).is_ok_and(|more| more == 0)
-}
-
-/// The real disk as a harness sees it. Each config is parsed once.
-pub struct Disk {
-    host: Host,
-    scope: Scope,
-    links: Links,
-    values: RefCell<HashMap<PathBuf, Rc<Value>>>,
-    planned: HashMap<PathBuf, Option<Vec<u8>>>,
-    created: OnceCell<HashSet<PathBuf>>,
-}
-
-impl Disk {
-    /// The disk of `host`.
-    pub fn new(host: &Host, scope: &Scope) -> Self {
-        let (links, values, planned, created) = Default::default();
-        Self { host: host.clone(), scope: scope.clone(), links, values, planned, created }
-    }
-
-    /// The disk as it would be with these files written or removed, for a dry run.
-    pub(crate) fn with_planned(mut self, planned: HashMap<PathBuf, Option<Vec<u8>>>) -> Self {
-        self.planned = planned;
-        self
-    }
-
-    fn planned(&self, path: &Path) -> Option<&Option<Vec<u8>>> {
-        if self.planned.is_empty() { None } else { self.planned.get(&self.links.real(path)) }
-    }
-
-    fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
-        self.planned(path).cloned().unwrap_or_else(|| read(path).ok().flatten())
-    }
-
-    fn created(&self) -> &HashSet<PathBuf> {
-        self.created.get_or_init(|| {
-            let mut scopes = vec![Scope::User, self.scope.clone()];
-            scopes.dedup();
-            let mut created = HashSet::new();
-            for site in scopes.iter().filter_map(|scope| Site::new(&self.host, scope).ok()) {
-                for record in Ledger::new(&site).all() {
-                    let configs = record.made.files.iter().filter(|(_, file)| file.created).map(|(path, _)| path);
-                    created.extend(record.made.folders.iter().chain(configs).map(|path| site.locate(path)));
-                    let files = record.claims.iter().filter(|claim| matches!(claim.holds, Hold::File(_)));
-                    created.extend(files.map(|claim| self.links.real_folder_of(&site.locate(&claim.path))));
-                }
-            }
-            created
-        })
-    }
-}
-
-impl View for Disk {
-    fn exists(&self, path: &Path) -> bool {
-        self.planned(path).map_or_else(|| path.exists(), Option::is_some)
-    }
-
-    fn text(&self, path: &Path) -> Option<String> {
-        String::from_utf8(self.bytes(path)?).ok()
-    }
-
-    fn value(&self, path: &Path) -> Rc<Value> {
-        let parse = || {
-            let format = match path.extension().and_then(|extension| extension.to_str()) {
-                Some("toml") => Format::Toml,
-                Some("yaml" | "yml") => Format::Yaml,
-                _ => Format::Json(Tolerance::ANY),
-            };
-            let bytes = self.bytes(path)?;
-            // Strict JSON is the usual case, and the one in which the root may be a list.
-            let strict = matches!(format, Format::Json(_)).then(|| serde_json::from_slice(&bytes).ok()).flatten();
-            strict.or_else(|| Document::parse(bytes, format, Scaffold::default()).ok()?.get(&[]).ok()?)
-        };
-        Rc::clone(
-            self.values.borrow_mut().entry(path.to_path_buf()).or_insert_with(|| Rc::new(parse().unwrap_or_default())),
-        )
-    }
-
-    fn real(&self, path: &Path) -> PathBuf {
-        self.links.real(path)
-    }
-
-    /// A folder stops being ours once somebody else puts something in it.
-    fn is_ours(&self, path: &Path) -> bool {
-        let real = self.links.real(path);
-        let created = self.created();
-        created.contains(&real)
-            && fs::read_dir(&real).into_iter().flatten().flatten().all(|entry| created.contains(&entry.path()))
-    }
 }

@@ -177,6 +177,10 @@ impl Package {
         tackroom_load::name(&self.tree, &self.settings)
     }
 
+    pub(crate) fn has_options(&self) -> Result<bool, Error> {
+        tackroom_load::has_options(&self.tree, &self.settings)
+    }
+
     /// Reads the pieces. A remembered option that this version no longer takes is forgotten.
     pub(crate) fn load(
         &self,

@@ -14,12 +14,13 @@ mod render;
 pub mod report;
 mod site;
 mod sum;
+mod view;
 
-pub use disk::Disk;
 pub use job::{Consent, Job, Listener, Package, Program, Progress, Review, Tripwire};
 pub use ops::{check, doctor, heal, install, restore, status, try_hook, uninstall, update};
 pub use report::diff::unified;
 pub use site::{own_folder, project_root};
+pub use view::Disk;
 
 /// Whether `bytes` are a record of the plugin `name` that a project's ledger would accept. For fuzzing.
 pub fn is_readable_record(name: &str, bytes: &[u8]) -> bool {

@@ -16,6 +16,6 @@ mod template;
 mod tree;
 
 pub use builder::Builder;
-pub use loader::{Settings, load, name};
+pub use loader::{Settings, has_options, load, name};
 pub use template::template;
 pub use tree::{embedded_tree, read, read_tree};

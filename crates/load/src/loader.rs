@@ -55,10 +55,19 @@ pub fn load(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
 
 /// The name that [`load`] would give the plugin. It takes no options, even where some are required.
 pub fn name(tree: &Tree, settings: &Settings) -> Result<String, Error> {
+    Ok(peek(tree, settings)?.0)
+}
+
+/// Whether the plugin declares a `userConfig`.
+pub fn has_options(tree: &Tree, settings: &Settings) -> Result<bool, Error> {
+    Ok(peek(tree, settings)?.1)
+}
+
+fn peek(tree: &Tree, settings: &Settings) -> Result<(String, bool), Error> {
     let mut loader = Loader::default();
     loader.take_files(tree.clone())?;
-    loader.manifest(settings)?;
-    Ok(loader.plugin.name)
+    let has_options = loader.manifest(settings)?.values("userConfig").next().is_some();
+    Ok((loader.plugin.name, has_options))
 }
 
 /// As [`load`], but an empty plugin is no error.
@@ -202,8 +211,12 @@ impl Loader {
         if file.size > limits::TEXT_BYTES {
             return Err(limits::exceeded(limits::TEXT_BYTES >> 20, "MiB of text in one file").with_path(site.file));
         }
-        let bytes = tree::read(file)?.into_owned();
+        let mut bytes = tree::read(file)?.into_owned();
         self.count_text(bytes.len())?;
+        if !bytes.contains(&b'\n') {
+            // With CR alone for line ends, front matter would pass for body, and a limit on tools be lost.
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
         if bytes.contains(&0) {
             self.fault(site.line(1), flaw("the file is binary or UTF-16", "save it as UTF-8"));
             return Ok(None);

@@ -57,7 +57,7 @@ pub mod backend {
     pub use tackroom_core::prelude::*;
 }
 
-/// The real disk of `host`, read-only, for the functions of [`registry`].
+/// A read-only snapshot of the real disk of `host`, for the functions of [`registry`].
 pub fn disk(host: &Host) -> impl View + use<> {
     tackroom_engine::Disk::new(host, &current_project(host))
 }

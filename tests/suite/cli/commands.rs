@@ -198,6 +198,14 @@ fn check_names_the_file_and_line_of_a_fault() {
 }
 
 #[test]
+fn a_limit_on_tools_survives_any_line_end() {
+    let shell = Shell::with(&["gemini"]);
+    replace(shell.plugin().join("agents/note-checker.md"), "\n", "\r");
+    shell.ok(&["install", "./field-notes"]);
+    assert!(read(shell.home().join(".gemini/extensions/field-notes/agents/note-checker.md")).contains("read_file"));
+}
+
+#[test]
 fn demo_touches_only_its_scratch_home() {
     let shell = Shell::with(&["codex"]);
     let (before, scratch) = (shell.files(), tempfile::tempdir().unwrap());

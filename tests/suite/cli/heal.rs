@@ -72,6 +72,22 @@ fn all_is_well() {
     assert_same_files(&before, &shell.files(), "a healthy heal");
     assert!(!shell.own().join("lock").exists());
     assert_idle(&tackroom(&shell));
+    fs::remove_file(shell.own().join("checkup.json")).unwrap();
+    assert_idle(&tackroom(&shell));
+}
+
+#[test]
+fn a_missing_entry_is_restored_among_many_plugins() {
+    let shell = Shell::with(&["cursor"]);
+    for number in 0..12 {
+        let name = format!("server{number}");
+        let plugin = Plugin::builder(&name).stdio_server(&name, "x", &[], &[]).instructions("Text.");
+        tackroom(&shell).install(&plugin.try_into().unwrap()).unwrap();
+    }
+    assert_idle(&tackroom(&shell));
+    // The file keeps its size, and the entry is one of the last to be looked for.
+    replace(shell.home().join(".cursor/mcp.json"), "server9", "another");
+    assert!(tackroom(&shell).heal().unwrap().to_string().starts_with("server9 was brought up to date"));
 }
 
 #[test]

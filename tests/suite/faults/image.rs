@@ -65,7 +65,7 @@ impl Image {
     /// Without what may stay in the user's own folder for good, and without the text of records.
     pub fn settled(&self, setup: &Setup) -> Self {
         let own = setup.machine.home().join(".local/share/tackroom");
-        let lasting = ["lock", "versions.json"].map(|name| own.join(name));
+        let lasting = ["lock", "versions.json", "checkup.json"].map(|name| own.join(name));
         let nodes = self.0.iter().filter(|(path, _)| !own.starts_with(path) && !lasting.contains(path));
         let is_record = |path: &Path| path.starts_with(setup.store().join("ledger"));
         Self(

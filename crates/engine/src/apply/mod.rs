@@ -5,11 +5,12 @@ pub mod lock;
 mod writer;
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
+use foldhash::{HashMap, HashSet};
 use tackroom_core::{Error, ErrorKind, plugin::Content};
 
 pub use writer::Writer;
@@ -44,7 +45,10 @@ pub struct Run<'a> {
 pub fn apply(run: Run<'_>) -> Result<(), Error> {
     let Run { site, job, ledger, old, mut new, plan, copy } = run;
     let writer = Writer(job.tripwire.as_ref());
-    let is_same_record = Record { source_stamp: old.source_stamp.clone(), ..new.clone() } == *old;
+    // A source that was only touched is no reason to write.
+    let stamp = std::mem::replace(&mut new.source_stamp, old.source_stamp.clone());
+    let is_same_record = new == *old;
+    new.source_stamp = stamp;
     let is_leaving = new.phase == Phase::Uninstalling && new.claims.is_empty();
     if plan.is_idle() && copy.is_idle() && is_same_record && !is_leaving {
         return Ok(());
@@ -71,7 +75,7 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
     sync_folders([site.ledger().as_path()]);
     ledger.remember(&new.name, Some(ahead));
     copy.commit(site, writer)?;
-    let mut work = Work { site, job, writer, failures: HashMap::new(), failed: HashMap::new() };
+    let mut work = Work { site, job, writer, failures: HashMap::default(), failed: HashMap::default() };
     work.carry_out(plan, &mut new);
     if work.failed.is_empty()
         && let Some(error) = work.failures.values().next()
@@ -105,7 +109,7 @@ fn set_aside(ledger: &Ledger<'_>, writer: Writer<'_>, name: &str) -> Result<(), 
 fn write_ahead(old: &Record, new: &Record) -> Record {
     let mut ahead = new.clone();
     ahead.phase = if new.phase == Phase::Installed { Phase::Installing } else { Phase::Uninstalling };
-    let mut at_path: HashMap<&str, Vec<_>> = HashMap::new();
+    let mut at_path: HashMap<&str, Vec<_>> = HashMap::default();
     new.claims.iter().for_each(|claim| at_path.entry(&claim.path).or_default().push(&claim.holds));
     let is_gone = |claim: &&crate::ledger::Claim| {
         at_path.get(claim.path.as_str()).is_none_or(|holds| !holds.contains(&&claim.holds))

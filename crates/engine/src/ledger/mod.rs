@@ -3,13 +3,14 @@
 mod record;
 
 use std::{
-    cell::{OnceCell, RefCell},
-    collections::{BTreeMap, HashMap},
+    cell::{Cell, OnceCell, RefCell},
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 use tackroom_core::{Error, ErrorKind};
@@ -40,14 +41,15 @@ pub enum Stored {
 }
 
 pub struct Ledger<'a> {
-    site: &'a Site,
+    pub site: &'a Site,
+    has_changed: Cell<bool>,
     records: RefCell<BTreeMap<String, Stored>>,
     listed: OnceCell<()>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(site: &'a Site) -> Self {
-        Self { site, records: RefCell::default(), listed: OnceCell::new() }
+        Self { site, has_changed: Cell::new(false), records: RefCell::default(), listed: OnceCell::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -106,8 +108,20 @@ impl<'a> Ledger<'a> {
         readable.collect()
     }
 
+    /// Whether any record passes `test`. Those that have been read already are asked first.
+    pub fn any(&self, test: &dyn Fn(&Record) -> bool) -> bool {
+        let among_read =
+            || self.records.borrow().values().any(|stored| matches!(stored, Stored::Read(record) if test(record)));
+        among_read() || (self.listed.get().is_none() && self.all().iter().any(|record| test(record)))
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.has_changed.get()
+    }
+
     /// Notes what has been written, so that the next plugin of this run need not read it.
     pub fn remember(&self, name: &str, record: Option<Record>) {
+        self.has_changed.set(true);
         self.records
             .borrow_mut()
             .insert(name.to_owned(), record.map_or(Stored::Absent, |kept| Stored::Read(Rc::new(kept))));
@@ -126,14 +140,15 @@ impl<'a> Ledger<'a> {
 
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Stored {
         let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-        let cause = match serde_json::from_slice::<Record>(bytes) {
-            Ok(record) if record.format == FORMAT => match self.fault_of(name, &record) {
-                None => return Stored::Read(Rc::new(record)),
-                Some(cause) => cause,
-            },
-            Ok(_) => "its format is unknown".to_owned(),
-            Err(cause) => cause.to_string(),
-        };
+        let cause =
+            match str::from_utf8(bytes).map_err(serde::de::Error::custom).and_then(serde_json::from_str::<Record>) {
+                Ok(record) if record.format == FORMAT => match self.fault_of(name, &record) {
+                    None => return Stored::Read(Rc::new(record)),
+                    Some(cause) => cause,
+                },
+                Ok(_) => "its format is unknown".to_owned(),
+                Err(cause) => cause.to_string(),
+            };
         let loose: Value = serde_json::from_slice(bytes).unwrap_or_default();
         match loose["format"].as_u64().filter(|format| *format > FORMAT) {
             Some(format) => self.too_new(name, format, &loose),
@@ -143,7 +158,7 @@ impl<'a> Ledger<'a> {
 
     fn too_new(&self, name: &str, format: u64, loose: &Value) -> Stored {
         let claims = loose["claims"].as_array().into_iter().flatten();
-        let claims = claims.filter_map(|claim| serde_json::from_slice::<Claim>(claim.to_string().as_bytes()).ok());
+        let claims = claims.filter_map(|claim| serde_json::from_str::<Claim>(&claim.to_string()).ok());
         let claims = claims.filter(|claim| self.site.may_name(&claim.path)).collect();
         let program = String::deserialize(&loose["program"]).unwrap_or_default();
         let error =
@@ -208,7 +223,7 @@ impl<'a> Neighbours<'a> {
     fn claims(&self) -> &HashMap<Identity, (usize, usize)> {
         let (site, records) = (self.ledger.site, self.records());
         self.claims.get_or_init(|| {
-            let mut claims = HashMap::new();
+            let mut claims = HashMap::default();
             for (which, record) in records.iter().enumerate() {
                 for (index, claim) in record.claims.iter().enumerate() {
                     claims

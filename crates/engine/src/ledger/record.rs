@@ -52,6 +52,47 @@ pub struct Record {
     pub made: Made,
 }
 
+impl Record {
+    /// The start of its successor, which gets its claims from a plan.
+    pub fn without_claims(&self) -> Self {
+        let Self {
+            format,
+            name,
+            version,
+            program,
+            phase,
+            origin,
+            commit,
+            source_stamp,
+            settings,
+            choices,
+            harnesses,
+            uses_runner,
+            files,
+            dropped,
+            claims: _,
+            made: _,
+        } = self;
+        Self {
+            format: *format,
+            name: name.clone(),
+            version: version.clone(),
+            program: program.clone(),
+            phase: *phase,
+            origin: origin.clone(),
+            commit: commit.clone(),
+            source_stamp: source_stamp.clone(),
+            settings: settings.clone(),
+            choices: choices.clone(),
+            harnesses: harnesses.clone(),
+            uses_runner: *uses_runner,
+            files: files.clone(),
+            dropped: dropped.clone(),
+            ..Self::default()
+        }
+    }
+}
+
 /// A record is written before the work and again after it, so an interrupted run knows all that may be on disk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -93,7 +93,7 @@ impl Session<'_> {
 
     /// The job's harnesses that are detected and serve its scope.
     pub(super) fn harnesses_here(&self) -> Vec<&'static str> {
-        let disk = crate::disk::Disk::new(&self.site.host, &self.site.scope);
+        let disk = crate::view::Disk::under(self.ledger);
         let cx = Context::new(&self.site.host, &self.site.scope, &disk);
         let here =
             backends().iter().filter(|backend| backend.layout(&cx).is_ok() && detect::signal(**backend, &cx).is_some());

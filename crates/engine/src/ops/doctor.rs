@@ -18,12 +18,12 @@ use super::{
 };
 use crate::{
     copy::CopyPlan,
-    disk::Disk,
     job::{Job, Loaded},
     ledger::{Phase, Record},
     plan::SharedFiles,
     render::format_of,
     report::{Check, CheckStatus, Diagnosis, Notice, Outcome, PluginReport, State, build::advice},
+    view::Disk,
 };
 
 /// Words that start a shell line without being a program on PATH.
@@ -113,7 +113,7 @@ impl Findings {
 
 impl Session<'_> {
     fn examine_harnesses(&mut self, has_status_line: bool, found: &mut Findings) {
-        let disk = Disk::new(&self.site.host, &self.site.scope);
+        let disk = Disk::under(self.ledger);
         let cx = Context::new(&self.site.host, &self.site.scope, &disk);
         let present = backends().iter().filter(|backend| self.job.covers(backend.info().id));
         let mut present: Vec<_> =

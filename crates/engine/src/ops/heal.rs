@@ -1,20 +1,22 @@
 //! Heal: for a session-start hook. When all is well it takes no lock, starts nothing and writes nothing.
 
-use std::{collections::BTreeMap, rc::Rc, time::Duration};
+use std::time::Duration;
 
-use tackroom_core::{Context, Error, ErrorKind, Scope, backends};
+use tackroom_core::{Context, Error, ErrorKind, Scope};
 use tackroom_registry::detect;
 
-use super::{Session, gather, reading, reconcile::headline, writing};
+use super::{
+    Session,
+    checkup::{Checkup, LastSeen},
+    gather, reading,
+    reconcile::headline,
+    writing,
+};
 use crate::{
-    copy::is_same_program,
-    disk::Disk,
     job::{Job, Loaded, Package},
-    ledger::{Hold, Phase, Record, Stored},
-    plan::SharedFiles,
+    ledger::{Phase, Record, Stored},
     report::{HarnessReport, Outcome, PluginReport, Report, Verb},
-    site::below,
-    sum::{OnDisk, Sum},
+    view::Disk,
 };
 
 /// Heals every plugin, or only that of `package`, which then also counts as its newest version.
@@ -26,24 +28,27 @@ pub fn heal(job: &Job, package: Option<&Package>) -> Result<Report, Error> {
     let mut results = Vec::new();
     let ailing = reading(job, |session| {
         let name = package.map(Package::name).transpose()?;
-        let record = name.as_ref().and_then(|name| session.ledger.installed(name).ok());
-        let load = |(package, record): (&Package, Rc<Record>)| {
-            package.load(&job.options, &record.settings.options)?.hashed(Some(&record))
+        let mut records: Vec<_> = match LastSeen::records(session.site) {
+            Some(records) => records.into_iter().map(|record| (record.name.clone(), Stored::Read(record))).collect(),
+            None => session
+                .names(name.as_deref())
+                .into_iter()
+                .map(|name| (name.clone(), session.ledger.get(&name)))
+                .collect(),
         };
-        let embedded = package.zip(record).map(load).transpose()?;
-        let names = name.map_or_else(|| session.ledger.names(), |name| vec![name]);
-        let disk = Disk::new(&job.host, &job.scope);
-        let mut checkup = Checkup {
-            session,
-            cx: Context::new(&job.host, &job.scope, &disk),
-            files: SharedFiles::default(),
-            joinable: BTreeMap::new(),
+        records.retain(|(found, _)| name.as_ref().is_none_or(|name| name == found));
+        let embedded = match (package, records.first()) {
+            (Some(package), Some((_, Stored::Read(record)))) => {
+                Some(package.load(&job.options, &record.settings.options)?.hashed(Some(record))?)
+            }
+            _ => None,
         };
-        let mut ailing = Vec::new();
-        for name in names {
-            match session.ledger.get(&name) {
+        let disk = Disk::under(session.ledger);
+        let (mut checkup, mut ailing) = (Checkup::new(session, Context::new(&job.host, &job.scope, &disk)), Vec::new());
+        for (name, stored) in records {
+            match stored {
                 Stored::Read(record) if checkup.is_well(&record, embedded.as_ref()) => {
-                    results.push((name, Ok(session.all_well(&record))))
+                    results.push((name, Ok(session.all_well(&record))));
                 }
                 Stored::Read(_) => ailing.push(name),
                 Stored::Damaged(error) => results.push((name, Err(error))),
@@ -72,7 +77,7 @@ pub fn heal(job: &Job, package: Option<&Package>) -> Result<Report, Error> {
 
 impl Session<'_> {
     /// The embedded plugin, if it may stand in for the installed one: this program's own, and no older.
-    fn successor<'l>(&self, record: &Record, embedded: Option<&'l Loaded>) -> Option<&'l Loaded> {
+    pub(super) fn successor<'l>(&self, record: &Record, embedded: Option<&'l Loaded>) -> Option<&'l Loaded> {
         let is_older = |loaded: &Loaded| {
             loaded
                 .plugin
@@ -104,50 +109,5 @@ impl Session<'_> {
             }
         }
         .map(Some)
-    }
-}
-
-/// The quick look: only whether things are there. An edit is the user's choice, so content does not matter.
-struct Checkup<'a> {
-    session: &'a Session<'a>,
-    cx: Context<'a>,
-    files: SharedFiles,
-    joinable: BTreeMap<&'static str, bool>,
-}
-
-impl Checkup<'_> {
-    fn is_well(&mut self, record: &Record, embedded: Option<&Loaded>) -> bool {
-        let (site, program) = (self.session.site, &self.session.job.program);
-        if record.phase != Phase::Installed {
-            return record.phase == Phase::Remains;
-        }
-        let successor = self.session.successor(record, embedded);
-        let is_ours = record.program == program.name;
-        let runner = site.runner(&record.program);
-        let has_runner =
-            || if successor.is_some() { is_same_program(&runner, &program.path) } else { !is_ours || runner.exists() };
-        let is_there = |path: &std::path::Path, sum: &Sum| OnDisk::at(path).is_some_and(|file| !file.is_torn(sum));
-        let root = site.folder.plugin(&record.name);
-        successor.is_none_or(|loaded| loaded.sums == record.files)
-            && (!record.uses_runner || (has_runner() && site.folder.manifest(&record.name).exists()))
-            && record.files.iter().all(|(relative, sum)| is_there(&below(&root, relative), sum))
-            && record.claims.iter().all(|claim| match &claim.holds {
-                Hold::File(sum) => is_there(claim.path.as_ref(), sum),
-                // A config that cannot be read is not for a heal to mend.
-                holds => !matches!(self.files.find(claim.path.as_ref(), holds, &record.name), Ok(None)),
-            })
-            && !(is_ours && self.has_newcomer(record))
-    }
-
-    fn has_newcomer(&mut self, record: &Record) -> bool {
-        let (cx, job) = (&self.cx, self.session.job);
-        backends().iter().any(|backend| {
-            let id = backend.info().id;
-            let is_there = || backend.layout(cx).is_ok() && detect::signal(*backend, cx).is_some();
-            !record.harnesses.contains_key(id)
-                && record.choices.admits(id)
-                && job.covers(id)
-                && *self.joinable.entry(id).or_insert_with(is_there)
-        })
     }
 }

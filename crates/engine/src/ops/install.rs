@@ -21,7 +21,8 @@ pub fn install(job: &Job, packages: &[Package]) -> Result<Report, Error> {
     // Asking the user comes before the lock, so that nobody waits for the answer.
     let loaded: Vec<_> = reading(job, |session| {
         let load = |package: &Package| {
-            let record = session.ledger.installed(&package.name()?).ok();
+            let has_options = package.has_options()?;
+            let record = has_options.then(|| session.ledger.installed(&package.name()?)).and_then(Result::ok);
             session.agreed(
                 package.load(&job.options, record.as_ref().map_or(&no_options, |record| &record.settings.options))?,
             )
@@ -44,7 +45,7 @@ pub fn restore(job: &Job) -> Result<Report, Error> {
         let mut restore = |name: &str| {
             let record = session.ledger.installed(name)?;
             let loaded = session.stored(&record)?;
-            let mut new = (*record).clone();
+            let mut new = record.without_claims();
             note_choices(&mut new, job, false);
             // Whoever installed it chose among their own harnesses, not against a teammate's.
             new.choices.harnesses.iter_mut().for_each(|chosen| chosen.extend(here.iter().map(|id| (*id).to_owned())));
@@ -132,7 +133,7 @@ impl Session<'_> {
             return Err(Error::new(ErrorKind::NameTaken, message).with_hint(format!("uninstall `{twin}` first")));
         }
         self.check_name(&old, &loaded)?;
-        let mut new = Record { format: FORMAT, program: self.job.program.name.clone(), ..(*old).clone() };
+        let mut new = Record { format: FORMAT, program: self.job.program.name.clone(), ..old.without_claims() };
         note_choices(&mut new, self.job, true);
         let loaded = loaded.hashed(Some(&old))?;
         self.reconcile(Task { verb: Verb::Install, old: &old, new, loaded: Some(&loaded), recovering })
@@ -140,7 +141,7 @@ impl Session<'_> {
 
     /// Reconciles an installed plugin within the choices that were made for it.
     pub(super) fn renew(&mut self, verb: Verb, old: &Record, loaded: &Loaded) -> Result<PluginReport, Error> {
-        let mut new = old.clone();
+        let mut new = old.without_claims();
         if verb != Verb::Heal {
             note_choices(&mut new, self.job, false);
         }

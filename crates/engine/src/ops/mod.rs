@@ -1,6 +1,7 @@
 //! The operations. Each opens a session on one scope, and most end in [`Session::reconcile`].
 
 mod check;
+mod checkup;
 mod choose;
 mod doctor;
 mod handshake;
@@ -68,14 +69,18 @@ fn writing<T>(
     let _lock = lock::acquire(&site, job, patience)?;
     let ledger = Ledger::new(&site);
     crate::copy::resume(&site, &ledger, Writer(job.tripwire.as_ref()))?;
-    work(&mut Session {
+    let result = work(&mut Session {
         site: &site,
         job,
         ledger: &ledger,
         versions: Versions::new(&site),
         writes: true,
         keeps_runner: false,
-    })
+    });
+    if ledger.has_changed() && site.project().is_none() {
+        checkup::LastSeen::renew(&site, &ledger);
+    }
+    result
 }
 
 fn open(job: &Job) -> Result<Site, Error> {

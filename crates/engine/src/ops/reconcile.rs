@@ -10,7 +10,6 @@ use super::{Session, choose::Chosen};
 use crate::{
     apply::{self, Run},
     copy::{CopyPlan, Health},
-    disk::Disk,
     job::Loaded,
     ledger::{Claim, Ledger, Neighbours, Phase, Record},
     plan::{self, Plan, Standing},
@@ -21,6 +20,7 @@ use crate::{
         diff,
     },
     site::Site,
+    view::Disk,
 };
 
 /// What is to be reconciled.
@@ -39,7 +39,7 @@ impl Session<'_> {
         let Task { verb, old, mut new, loaded, recovering } = task;
         let (site, job, name) = (self.site, self.job, old.name.clone());
         let plugin = loaded.map(|loaded| &loaded.plugin);
-        let before = Disk::new(&site.host, &site.scope);
+        let before = Disk::under(self.ledger);
         let (version, description) =
             plugin.map_or((&old.version, &None), |plugin| (&plugin.version, &plugin.description));
         let cx = Context::new(&site.host, &site.scope, &before).for_plugin(
@@ -83,7 +83,7 @@ impl Session<'_> {
             plan.claims.retain_mut(|claim| !claim.owners.remove(*id) || !claim.owners.is_empty());
         }
         let copy = match loaded {
-            Some(loaded) => self.describe(&mut new, old, loaded, &wanted, &plan),
+            Some(loaded) => self.describe(&mut new, old, loaded, &wanted, &mut plan),
             None => CopyPlan::nothing(&name),
         };
         let lost = Health { missing: Some(site.folder.plugin(&name)), ..Health::default() };
@@ -94,6 +94,10 @@ impl Session<'_> {
         if is_applied {
             report.changes = diff::changes(&plan, job.differ);
             warnings.extend(lost_approvals(site, &cx, &plan));
+            if site.project().is_some() && !plan.displacing.is_empty() {
+                let message = format!("what `--force` replaced is kept in {}", self.ledger.path(&name).display());
+                warnings.push(Notice::new(message, "check it for secrets before you commit"));
+            }
         } else {
             report.version.clone_from(&old.version);
         }
@@ -105,11 +109,7 @@ impl Session<'_> {
             self.versions.save();
         }
         let changed_disk = (is_applied && !plan.is_idle()).then(|| {
-            Disk::new(&site.host, &site.scope).with_planned(if self.writes {
-                Default::default()
-            } else {
-                diff::planned(&plan)
-            })
+            Disk::under(self.ledger).with_planned(if self.writes { Default::default() } else { diff::planned(&plan) })
         });
         let mut after = cx;
         changed_disk.iter().for_each(|disk| after.disk = disk);
@@ -156,13 +156,16 @@ impl Session<'_> {
     }
 
     /// Fills in the record for this version, and plans our copy of it.
-    fn describe(&self, new: &mut Record, old: &Record, loaded: &Loaded, wanted: &Wanted, plan: &Plan) -> CopyPlan {
+    fn describe(&self, new: &mut Record, old: &Record, loaded: &Loaded, wanted: &Wanted, plan: &mut Plan) -> CopyPlan {
         let Loaded { plugin, sums, settings, origin, commit, stamp } = loaded;
         (new.version, new.files, new.settings, new.commit) =
             (plugin.version.clone(), sums.clone(), settings.clone(), commit.clone());
         new.origin = origin.as_ref().and_then(|origin| portable(self.site, origin));
         new.source_stamp = stamp.clone().filter(|_| self.site.project().is_none());
-        (new.phase, new.claims, new.made) = (Phase::Installed, plan.claims.clone(), plan.made.clone());
+        (new.phase, new.claims, new.made) =
+            (Phase::Installed, std::mem::take(&mut plan.claims), std::mem::take(&mut plan.made));
+        // The name of the source's folder differs between teammates, and is needed no more.
+        new.settings.fallback_name.clone_from(&plugin.name);
         let names =
             |claim: &Claim, text: &str| claim.holds.entry().is_some_and(|entry| plan::mentions(&entry.value, text));
         let needs_runner = wanted.pieces.iter().flatten().any(|piece| piece.uses_runner && piece.refusal.is_none());

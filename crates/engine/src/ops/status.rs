@@ -30,7 +30,7 @@ pub fn status(job: &Job, name: Option<&str>) -> Result<Report, Error> {
 impl Session<'_> {
     pub(super) fn status(&mut self, name: &str) -> Result<PluginReport, Error> {
         let record = self.ledger.installed(name)?;
-        let mut new = (*record).clone();
+        let mut new = record.without_claims();
         let is_uninstalled = matches!(record.phase, Phase::Remains | Phase::Uninstalling);
         if is_uninstalled {
             new.choices.harnesses = Some(Default::default());

@@ -8,7 +8,7 @@ use super::{Session, gather, reconcile::headline, writing};
 use crate::{
     apply::{self, Run},
     copy::{CopyPlan, Health},
-    disk::{self, Disk},
+    disk,
     job::Job,
     ledger::{Claim, Neighbours, Phase, Record},
     plan::{self, Plan, Standing},
@@ -18,6 +18,7 @@ use crate::{
         build::{Judge, lost_approvals},
         diff,
     },
+    view::Disk,
 };
 
 /// Takes a plugin out of the job's harnesses and surfaces; by default out of all.
@@ -90,7 +91,7 @@ impl Session<'_> {
                 .warnings
                 .push(Notice::new(message, format!("uninstall it with `{}`, or use `--force`", old.program)));
         }
-        let disk = Disk::new(&site.host, &site.scope);
+        let disk = Disk::under(self.ledger);
         let cx = Context::new(&site.host, &site.scope, &disk).for_plugin(&old.name, old.version.as_deref(), None);
         report.changes = diff::changes(&plan, job.differ);
         report.warnings.extend(lost_approvals(site, &cx, &plan));

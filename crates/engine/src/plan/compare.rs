@@ -1,11 +1,11 @@
 //! The one comparison: a want, the ledger and the disk.
 
 use std::{
-    collections::{HashMap, HashSet},
     fs,
     path::{Path, PathBuf},
 };
 
+use foldhash::{HashMap, HashSet};
 use tackroom_core::{Error, ErrorKind};
 
 use super::{
@@ -83,11 +83,11 @@ pub struct Comparer<'a> {
 
 impl<'a> Comparer<'a> {
     pub fn new(site: &'a Site, record: &'a Record, neighbours: &'a Neighbours<'a>) -> Self {
-        let mut held: HashMap<_, Vec<_>> = HashMap::new();
+        let mut held: HashMap<_, Vec<_>> = HashMap::default();
         for claim in &record.claims {
             held.entry(identity(site, &record.name, &site.locate(&claim.path), &claim.holds)).or_default().push(claim);
         }
-        let (mut files, mut undisplaced) = (SharedFiles::default(), HashSet::new());
+        let (mut files, mut undisplaced) = (SharedFiles::default(), HashSet::default());
         held.retain(|identity, claims| {
             let is_theirs = record.phase.is_interrupted()
                 && site.confine(&identity.0).is_ok()
@@ -95,7 +95,7 @@ impl<'a> Comparer<'a> {
             undisplaced.extend(is_theirs.then(|| identity.clone()));
             !is_theirs
         });
-        Self { site, record, neighbours, files, held, undisplaced, folders: HashMap::new() }
+        Self { site, record, neighbours, files, held, undisplaced, folders: HashMap::default() }
     }
 
     pub fn claims(&self, identity: &Identity) -> &[&'a Claim] {

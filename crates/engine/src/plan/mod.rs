@@ -10,10 +10,11 @@ mod settle;
 mod shared;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet},
     path::PathBuf,
 };
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use tackroom_core::{Error, Surface, plugin::Content};
 
@@ -156,7 +157,7 @@ pub fn plan(input: &Input<'_>) -> Plan {
     planner.recover();
     planner.spread_failures();
     let demands = planner.demands();
-    let mut dealt_with = HashSet::new();
+    let mut dealt_with = HashSet::default();
     for (index, (want, demand)) in input.wanted.wants.iter().zip(demands).enumerate() {
         if !demand.owners.is_empty() || !demand.holders.is_empty() {
             dealt_with.insert(&want.identity);
@@ -234,7 +235,7 @@ impl Planner<'_> {
 
     /// Whether the user has taken the whole plugin out of a harness. What others still read says nothing about that.
     fn is_all_gone(&self, id: &str) -> bool {
-        let (mut own_pieces, mut is_shared_left, mut any) = (HashSet::new(), false, false);
+        let (mut own_pieces, mut is_shared_left, mut any) = (HashSet::default(), false, false);
         for (want, look) in self.input.wanted.wants.iter().zip(&self.plan.looks) {
             let claims = self.comparer.claims(&want.identity).iter();
             for claim in claims.filter(|claim| claim.surface.is_some() && claim.owners.contains(id)) {

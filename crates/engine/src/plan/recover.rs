@@ -1,7 +1,8 @@
 //! With the record lost, what is as wanted becomes ours again.
 
-use std::{collections::HashSet, path::Path};
+use std::path::Path;
 
+use foldhash::HashSet;
 use tackroom_edit::{Document, Scaffold};
 
 use super::{Input, Look, Planner, Standing, entries::steps, mentions};

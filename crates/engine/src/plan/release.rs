@@ -1,7 +1,6 @@
 //! Claims that nothing wants any more. They go, unless somebody else has them or the user has edited the piece.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use tackroom_core::Surface;
 
 use super::{

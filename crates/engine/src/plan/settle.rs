@@ -1,11 +1,12 @@
 //! The last step of a plan: the new text of each shared file, and the record of what was made around the claims.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
+use foldhash::HashSet;
 use tackroom_core::{Error, ErrorKind};
 
 use super::{Edit, Job, Owners, Plan, Planner};

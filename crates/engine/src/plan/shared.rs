@@ -1,11 +1,11 @@
 //! Files that hold claims of ours beside the user's text: each is read once, and edited once for all its claims.
 
 use std::{
-    collections::HashMap,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
+use foldhash::HashMap;
 use serde_json::Value;
 use tackroom_core::{Error, ErrorKind, layout::Config};
 use tackroom_edit::{Document, Format, Scaffold, Step, block};
@@ -15,6 +15,9 @@ use crate::{
     disk,
     ledger::{Hold, Touched},
 };
+
+const SEARCHES: usize = 8;
+const MAX_WHOLE_BYTES: usize = 1024 * 1024;
 
 /// One change to a shared file, in terms that hold even if the file has changed meanwhile.
 #[derive(Clone)]
@@ -57,6 +60,9 @@ struct Opened {
     bytes: Option<Vec<u8>>,
     document: Option<Document>,
     verdict: Option<Result<(), Error>>,
+    /// How often [`SharedFiles::lacks`] has asked, and from then on the whole value.
+    asked: usize,
+    whole: Value,
 }
 
 #[derive(Default)]
@@ -79,7 +85,9 @@ fn parse(path: &Path, bytes: Option<&[u8]>, format: Format, scaffold: Scaffold) 
 
 impl SharedFiles {
     fn open(&mut self, path: &Path) -> Result<&mut Opened, Error> {
-        let open = || disk::read(path).map(|bytes| Opened { bytes, document: None, verdict: None });
+        let open = || {
+            disk::read(path).map(|bytes| Opened { bytes, document: None, verdict: None, asked: 0, whole: Value::Null })
+        };
         self.0.entry(path.to_path_buf()).or_insert_with(open).as_mut().map_err(|error| error.clone())
     }
 
@@ -100,6 +108,25 @@ impl SharedFiles {
                 .map(|body| body.map(|body| Found { value: Value::String(body), position: None, in_company: false })),
         };
         found.map_err(|cause| refusal(path, &cause))
+    }
+
+    /// Whether a file that can be read is without a claim. With many plugins in it, it is read whole once rather
+    /// than searched for each.
+    pub fn lacks(&mut self, path: &Path, holds: &Hold, plugin: &str) -> bool {
+        if let (Some(entry), Ok(opened)) = (holds.entry(), self.open(path)) {
+            opened.asked += 1;
+            if opened.asked == SEARCHES && opened.bytes.as_ref().is_some_and(|bytes| bytes.len() <= MAX_WHOLE_BYTES) {
+                opened.whole =
+                    opened.document.as_ref().and_then(|document| document.get(&[]).ok()?).unwrap_or_default();
+            }
+            let value = entry.key.iter().fold(&opened.whole, |value, key| &value[key]);
+            let is_marked = || entry.mark.as_ref().is_some_and(|mark| entries::mentions(value, mark));
+            let is_listed = || value.as_array().is_some_and(|list| list.contains(&entry.value));
+            if !value.is_null() && (matches!(holds, Hold::Key(_)) || is_marked() || is_listed()) {
+                return false;
+            }
+        }
+        matches!(self.find(path, holds, plugin), Ok(None))
     }
 
     /// Whether the harness itself takes the file as it is.

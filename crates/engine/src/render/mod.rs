@@ -12,11 +12,12 @@ mod text;
 mod tree;
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use tackroom_core::{
     Backend, Context, Gate, Layout, Location, Surface,
@@ -198,7 +199,7 @@ pub fn names_on(plugin: &Plugin, surface: Surface) -> Vec<&str> {
         Surface::Instructions => plugin.instructions.iter().map(|_| plugin.name.as_str()).collect(),
         _ => plugin.status_line.iter().map(|_| plugin.name.as_str()).collect(),
     };
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     names.retain(|name| seen.insert(*name));
     names
 }

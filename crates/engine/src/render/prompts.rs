@@ -1,10 +1,11 @@
 //! What commands, subagents and skills share: finding their folders, and a name that is nobody else's.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
+use foldhash::HashSet;
 use tackroom_core::{Gate, GateKind, Location, Surface, layout::Places, plugin::Prompt};
 
 use super::{

@@ -1,7 +1,8 @@
 //! The whole plugin in its own format, for a harness that reads that.
 
-use std::{collections::HashSet, path::Path};
+use std::path::Path;
 
+use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 use tackroom_core::{
     Surface,

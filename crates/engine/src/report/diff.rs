@@ -2,11 +2,11 @@
 
 use std::{
     borrow::Cow,
-    collections::HashMap,
     path::{Path, PathBuf},
     time::Duration,
 };
 
+use foldhash::HashMap;
 use tackroom_core::plugin::Content;
 
 use super::{Change, ChangeAction};

@@ -32,7 +32,7 @@ static INFO: Info = Info::new("claude", "Claude Code")
         "It ignores the `cwd` of an MCP server.",
     ]);
 
-const MCP: Mcp = Mcp::STANDARD.native(true).defaults(true).expands(&[
+const MCP: Mcp = Mcp::STANDARD.native(true).needs_cmd_shim(true).defaults(true).expands(&[
     Field::Command,
     Field::Args,
     Field::Env,

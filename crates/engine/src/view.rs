@@ -1,0 +1,130 @@
+//! The real disk as a harness sees it.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use foldhash::HashMap;
+use serde_json::Value;
+use tackroom_core::{Host, Scope, View};
+use tackroom_edit::{Document, Format, Scaffold, Tolerance};
+
+use crate::{
+    disk::{Links, read},
+    ledger::{Hold, Ledger, Record},
+    site::Site,
+};
+
+/// A snapshot of the disk: each path is looked at once, and each config parsed once.
+pub struct Disk<'a> {
+    host: Host,
+    scope: Scope,
+    /// The ledger of `scope`, where a session has it open.
+    ledger: Option<&'a Ledger<'a>>,
+    /// The ledgers that no session has open.
+    others: OnceCell<Vec<(Site, Vec<Rc<Record>>)>>,
+    links: Links,
+    present: RefCell<HashMap<OsString, bool>>,
+    values: RefCell<HashMap<OsString, Rc<Value>>>,
+    planned: HashMap<PathBuf, Option<Vec<u8>>>,
+}
+
+impl<'a> Disk<'a> {
+    /// The disk of `host`. It knows what was created at user scope and at `scope`.
+    pub fn new(host: &Host, scope: &Scope) -> Self {
+        let (others, links, present, values, planned) = Default::default();
+        Self { host: host.clone(), scope: scope.clone(), ledger: None, others, links, present, values, planned }
+    }
+
+    pub(crate) fn under(ledger: &'a Ledger<'a>) -> Self {
+        Self { ledger: Some(ledger), ..Self::new(&ledger.site.host, &ledger.site.scope) }
+    }
+
+    /// The disk as it would be with these files written or removed, for a dry run.
+    pub(crate) fn with_planned(mut self, planned: HashMap<PathBuf, Option<Vec<u8>>>) -> Self {
+        self.planned = planned;
+        self
+    }
+
+    fn planned(&self, path: &Path) -> Option<&Option<Vec<u8>>> {
+        if self.planned.is_empty() { None } else { self.planned.get(&self.real(path)) }
+    }
+
+    fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
+        self.planned(path).cloned().unwrap_or_else(|| self.exists(path).then(|| read(path).ok()?)?)
+    }
+
+    /// Whether we created something that has these two names.
+    fn is_created(&self, path: &Path, real: &Path) -> bool {
+        let made_at = |site: &Site| {
+            let (named, real) = (site.spell(path), site.spell(real));
+            move |record: &Record| {
+                let mut files = record.claims.iter().filter(|claim| matches!(claim.holds, Hold::File(_)));
+                record.made.folders.contains(&real)
+                    || record.made.files.get(&real).is_some_and(|file| file.created)
+                    || files.any(|claim| claim.path == named || claim.path == real)
+            }
+        };
+        let read_others = || {
+            let mut scopes = vec![Scope::User, self.scope.clone()];
+            scopes.dedup();
+            scopes.retain(|scope| self.ledger.is_none() || *scope != self.scope);
+            let sites = scopes.iter().filter_map(|scope| Site::new(&self.host, scope).ok());
+            sites.map(|site| (Ledger::new(&site).all(), site)).map(|(records, site)| (site, records)).collect()
+        };
+        self.ledger.is_some_and(|ledger| ledger.any(&made_at(ledger.site)))
+            || self
+                .others
+                .get_or_init(read_others)
+                .iter()
+                .any(|(site, records)| records.iter().map(|record| &**record).any(made_at(site)))
+    }
+}
+
+impl View for Disk<'_> {
+    fn exists(&self, path: &Path) -> bool {
+        let known =
+            self.planned(path).map(Option::is_some).or_else(|| self.present.borrow().get(path.as_os_str()).copied());
+        known.unwrap_or_else(|| *self.present.borrow_mut().entry(path.into()).or_insert(path.exists()))
+    }
+
+    fn text(&self, path: &Path) -> Option<String> {
+        String::from_utf8(self.bytes(path)?).ok()
+    }
+
+    fn value(&self, path: &Path) -> Rc<Value> {
+        if let Some(known) = self.values.borrow().get(path.as_os_str()) {
+            return Rc::clone(known);
+        }
+        let parse = |bytes: Vec<u8>| {
+            let format = match path.extension().and_then(|extension| extension.to_str()) {
+                Some("toml") => Format::Toml,
+                Some("yaml" | "yml") => Format::Yaml,
+                _ => Format::Json(Tolerance::ANY),
+            };
+            // Strict JSON is the usual case, and the one in which the root may be a list.
+            let strict = matches!(format, Format::Json(_))
+                .then(|| serde_json::from_str(str::from_utf8(&bytes).ok()?).ok())
+                .flatten();
+            strict.or_else(|| Document::parse(bytes, format, Scaffold::default()).ok()?.get(&[]).ok()?)
+        };
+        let value = Rc::new(self.bytes(path).and_then(parse).unwrap_or_default());
+        self.values.borrow_mut().insert(path.into(), Rc::clone(&value));
+        value
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        self.ledger.map_or(&self.links, |ledger| &ledger.site.links).real(path)
+    }
+
+    /// A folder stops being ours once somebody else puts something in it.
+    fn is_ours(&self, path: &Path) -> bool {
+        let real = self.real(path);
+        let names = || fs::read_dir(&real).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        self.is_created(path, &real) && names().all(|name| self.is_created(&path.join(&name), &real.join(&name)))
+    }
+}
