@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::{Root, Surface, protocol::Protocol};
+use crate::{Root, Scope, Surface, protocol::Protocol};
 
 /// How a fact is known, strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -72,6 +72,8 @@ facts! {
         floor: Option<&'static str> = None,
         /// The versions in which single surfaces began to work.
         surface_floors: &'static [(Surface, &'static str)] = &[],
+        /// The same, for surfaces that worked in a project before they did at user scope.
+        user_floors: &'static [(Surface, &'static str)] = &[],
         /// Variables that it sets for its children, as `NAME` or `NAME=value`. Never one that a user would export.
         env_signals: &'static [&'static str] = &[],
         /// Signals of another harness that it sets too. It comes before that harness in detection.
@@ -93,5 +95,10 @@ impl Info {
     /// A harness of which only the names are known.
     pub const fn new(id: &'static str, name: &'static str) -> Self {
         Self::BLANK.id(id).name(name)
+    }
+
+    /// The versions in which single surfaces began to work at a scope.
+    pub fn floors_at(&self, scope: &Scope) -> impl Iterator<Item = (Surface, &'static str)> + use<> {
+        self.surface_floors.iter().chain(if *scope == Scope::User { self.user_floors } else { &[] }).copied()
     }
 }

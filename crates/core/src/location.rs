@@ -1,6 +1,6 @@
 //! Paths as facts. The installer and the registry read the same [`Location`], so they cannot disagree.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Context, Evidence, Marker, Platform, host::is_absolute};
 
@@ -52,7 +52,7 @@ impl Override {
             Some(mover) => mover(cx, value)?,
             None => cx.host.absolute(value.filter(|value| !self.absolute_only || is_absolute(value))?),
         };
-        Some(joined(base, self.then))
+        Some(joined(&base, &[self.then]))
     }
 }
 
@@ -112,28 +112,28 @@ impl Root {
         self.moved_by.iter().find_map(|variable| Some((variable.name, variable.target(cx)?)))
     }
 
-    fn resolve(&self, cx: &Context<'_>) -> PathBuf {
+    /// The path `below` this root.
+    fn resolve(&self, cx: &Context<'_>, below: &str) -> PathBuf {
         if let Some((_, path)) = self.moved(cx) {
-            return path;
+            return joined(&path, &[below]);
         }
         let host = cx.host;
         let template = self.template(host.platform).or(self.linux).or(self.win32).unwrap_or_default();
         if template.is_empty() {
-            return cx.project.to_path_buf();
+            return joined(cx.project, &[below]);
         }
         let (first, rest) = template.split_once('/').unwrap_or((template, ""));
-        let base = match first.strip_prefix('%').and_then(|name| name.strip_suffix('%')) {
-            None if first == "~" => host.home.clone(),
-            None => return PathBuf::from(template),
+        match first.strip_prefix('%').and_then(|name| name.strip_suffix('%')) {
+            None if first == "~" => joined(&host.home, &[rest, below]),
+            None => joined(template.as_ref(), &[below]),
             Some(name) => match (host.var(name), name) {
-                (Some(value), _) => host.absolute(value),
-                (None, "APPDATA") => joined(host.home.clone(), "AppData/Roaming"),
-                (None, "LOCALAPPDATA") => joined(host.home.clone(), "AppData/Local"),
-                (None, "PROGRAMDATA") => PathBuf::from("C:/ProgramData"),
-                (None, _) => host.home.clone(),
+                (Some(value), _) => joined(&host.absolute(value), &[rest, below]),
+                (None, "APPDATA") => joined(&host.home, &["AppData/Roaming", rest, below]),
+                (None, "LOCALAPPDATA") => joined(&host.home, &["AppData/Local", rest, below]),
+                (None, "PROGRAMDATA") => joined("C:/ProgramData".as_ref(), &[rest, below]),
+                (None, _) => joined(&host.home, &[rest, below]),
             },
-        };
-        joined(base, rest)
+        }
     }
 }
 
@@ -157,7 +157,7 @@ impl Location {
     pub fn join(&self, rest: impl AsRef<str>) -> Self {
         match self.rest.trim_end_matches('/') {
             "" => self.root.at(rest.as_ref()),
-            start => self.root.at(format!("{start}/{}", rest.as_ref())),
+            start => self.root.at([start, "/", rest.as_ref()].concat()),
         }
     }
 
@@ -182,12 +182,14 @@ impl Location {
 
     /// The absolute path on this machine, with overrides applied.
     pub fn resolve(&self, cx: &Context<'_>) -> PathBuf {
-        joined(self.root.resolve(cx), &self.rest)
+        self.root.resolve(cx, &self.rest)
     }
 }
 
 /// Joins piece by piece, so that the result has the system's own separator throughout.
-fn joined(mut base: PathBuf, rest: &str) -> PathBuf {
-    base.extend(rest.split('/').filter(|piece| !piece.is_empty()));
-    base
+fn joined(base: &Path, rests: &[&str]) -> PathBuf {
+    let mut path = PathBuf::with_capacity(rests.iter().fold(base.as_os_str().len(), |sum, rest| sum + 1 + rest.len()));
+    path.push(base);
+    path.extend(rests.iter().flat_map(|rest| rest.split('/')).filter(|piece| !piece.is_empty()));
+    path
 }

@@ -6,6 +6,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf},
+    rc::Rc,
 };
 
 use foldhash::HashMap;
@@ -20,11 +21,11 @@ const MAX_LINK_HOPS: u8 = 40;
 pub struct Links(RefCell<HashMap<OsString, Resolved>>);
 
 /// A real path, and whether there is nothing at it, and so no link below it either. We never create a link.
-type Resolved = (PathBuf, bool);
+type Resolved = (Rc<Path>, bool);
 
 impl Links {
     pub fn real(&self, path: &Path) -> PathBuf {
-        self.resolve(path, MAX_LINK_HOPS).0
+        self.resolve(path, MAX_LINK_HOPS).0.to_path_buf()
     }
 
     /// `path` in its real folder. A link at `path` itself is not followed.
@@ -32,17 +33,18 @@ impl Links {
         self.step(path, MAX_LINK_HOPS).0
     }
 
-    fn step(&self, path: &Path, hops: u8) -> Resolved {
+    fn step(&self, path: &Path, hops: u8) -> (PathBuf, bool) {
         let mut parts = path.components();
         let last = parts.next_back();
         if !matches!(last, Some(Component::Normal(_) | Component::ParentDir)) {
-            return (path.to_path_buf(), false);
+            return (path.components().collect(), false);
         }
-        let (mut real, is_absent) = self.resolve(parts.as_path(), hops);
-        match last {
-            Some(Component::Normal(name)) => real.push(name),
-            _ => return (real.parent().unwrap_or(&real).to_path_buf(), false),
-        }
+        let (folder, is_absent) = self.resolve(parts.as_path(), hops);
+        let Some(Component::Normal(name)) = last else {
+            return (folder.parent().unwrap_or(&folder).to_path_buf(), false);
+        };
+        let mut real = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+        real.extend([folder.as_os_str(), name]);
         (real, is_absent)
     }
 
@@ -53,11 +55,16 @@ impl Links {
         let (real, is_absent) = self.step(path, hops);
         let resolved = match (!is_absent).then(|| fs::read_link(&real)) {
             Some(Ok(target)) if hops > 0 => self.resolve(&real.parent().unwrap_or(&real).join(target), hops - 1),
-            link => (real, link.is_none_or(|link| link.is_err_and(|cause| is_absence(&cause)))),
+            link => (real.into(), link.is_none_or(|link| link.is_err_and(|cause| is_absence(&cause)))),
         };
         self.0.borrow_mut().insert(path.as_os_str().to_owned(), resolved.clone());
         resolved
     }
+}
+
+/// Whether two real paths are one. Their lengths mostly tell, which is far cheaper than their components.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    one.as_os_str().len() == other.as_os_str().len() && one == other
 }
 
 pub fn is_absence(cause: &io::Error) -> bool {
@@ -78,8 +85,19 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
         Ok(found) if found.len() > MAX_CONFIG_BYTES => {
             refuse(ErrorKind::Limit, format!("larger than {} MiB", MAX_CONFIG_BYTES >> 20), "make the file smaller")
         }
-        Ok(_) => fs::read(path).map(Some).map_err(|cause| Error::io(path, &cause)),
+        Ok(found) => read_sized(path, found.len() as usize).map(Some).map_err(|cause| Error::io(path, &cause)),
     }
+}
+
+/// One read that stops at the expected size, though there was room for more, has reached the end.
+fn read_sized(path: &Path, size: usize) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (fs::File::open(path)?, vec![0; size + 1]);
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    if length != size {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 /// A file's permission bits, where files have those.

@@ -13,6 +13,7 @@ mod plan;
 mod render;
 pub mod report;
 mod site;
+mod snapshot;
 mod sum;
 mod view;
 

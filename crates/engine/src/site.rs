@@ -114,7 +114,8 @@ pub fn own_folder(host: &Host) -> PathBuf {
 
 /// `root` and a relative path with forward slashes.
 pub fn below(root: &Path, relative: &str) -> PathBuf {
-    let mut path = root.to_path_buf();
+    let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + relative.len());
+    path.push(root);
     path.extend(relative.split('/').filter(|part| !part.is_empty()));
     path
 }

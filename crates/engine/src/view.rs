@@ -29,6 +29,7 @@ pub struct Disk<'a> {
     others: OnceCell<Vec<(Site, Vec<Rc<Record>>)>>,
     links: Links,
     present: RefCell<HashMap<OsString, bool>>,
+    ours: RefCell<HashMap<OsString, bool>>,
     values: RefCell<HashMap<OsString, Rc<Value>>>,
     planned: HashMap<PathBuf, Option<Vec<u8>>>,
 }
@@ -36,8 +37,8 @@ pub struct Disk<'a> {
 impl<'a> Disk<'a> {
     /// The disk of `host`. It knows what was created at user scope and at `scope`.
     pub fn new(host: &Host, scope: &Scope) -> Self {
-        let (others, links, present, values, planned) = Default::default();
-        Self { host: host.clone(), scope: scope.clone(), ledger: None, others, links, present, values, planned }
+        let (others, links, present, ours, values, planned) = Default::default();
+        Self { host: host.clone(), scope: scope.clone(), ledger: None, others, links, present, ours, values, planned }
     }
 
     pub(crate) fn under(ledger: &'a Ledger<'a>) -> Self {
@@ -87,9 +88,7 @@ impl<'a> Disk<'a> {
 
 impl View for Disk<'_> {
     fn exists(&self, path: &Path) -> bool {
-        let known =
-            self.planned(path).map(Option::is_some).or_else(|| self.present.borrow().get(path.as_os_str()).copied());
-        known.unwrap_or_else(|| *self.present.borrow_mut().entry(path.into()).or_insert(path.exists()))
+        self.planned(path).map_or_else(|| once(&self.present, path, &|| path.exists()), Option::is_some)
     }
 
     fn text(&self, path: &Path) -> Option<String> {
@@ -97,9 +96,6 @@ impl View for Disk<'_> {
     }
 
     fn value(&self, path: &Path) -> Rc<Value> {
-        if let Some(known) = self.values.borrow().get(path.as_os_str()) {
-            return Rc::clone(known);
-        }
         let parse = |bytes: Vec<u8>| {
             let format = match path.extension().and_then(|extension| extension.to_str()) {
                 Some("toml") => Format::Toml,
@@ -112,9 +108,7 @@ impl View for Disk<'_> {
                 .flatten();
             strict.or_else(|| Document::parse(bytes, format, Scaffold::default()).ok()?.get(&[]).ok()?)
         };
-        let value = Rc::new(self.bytes(path).and_then(parse).unwrap_or_default());
-        self.values.borrow_mut().insert(path.into(), Rc::clone(&value));
-        value
+        once(&self.values, path, &|| Rc::new(self.bytes(path).and_then(parse).unwrap_or_default()))
     }
 
     fn real(&self, path: &Path) -> PathBuf {
@@ -123,8 +117,20 @@ impl View for Disk<'_> {
 
     /// A folder stops being ours once somebody else puts something in it.
     fn is_ours(&self, path: &Path) -> bool {
-        let real = self.real(path);
-        let names = || fs::read_dir(&real).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        self.is_created(path, &real) && names().all(|name| self.is_created(&path.join(&name), &real.join(&name)))
+        once(&self.ours, path, &|| {
+            let real = self.real(path);
+            let names = || fs::read_dir(&real).into_iter().flatten().flatten().map(|entry| entry.file_name());
+            self.is_created(path, &real) && names().all(|name| self.is_created(&path.join(&name), &real.join(&name)))
+        })
     }
+}
+
+/// What `find` gave for `path` the first time.
+fn once<T: Clone>(known: &RefCell<HashMap<OsString, T>>, path: &Path, find: &dyn Fn() -> T) -> T {
+    if let Some(found) = known.borrow().get(path.as_os_str()) {
+        return found.clone();
+    }
+    let found = find();
+    known.borrow_mut().insert(path.into(), found.clone());
+    found
 }

@@ -68,7 +68,7 @@ pub(crate) fn support(backend: &dyn Backend) -> Vec<Support> {
                 }
             }
             let served = !served_on.is_empty();
-            let floor = backend.info().surface_floors.iter().find(|(floored, _)| served && *floored == surface);
+            let floor = backend.info().floors_at(&scope).find(|(floored, _)| served && *floored == surface);
             cells.push(Support {
                 surface,
                 scope: if scope == Scope::User { PathScope::User } else { PathScope::Project },
@@ -76,7 +76,7 @@ pub(crate) fn support(backend: &dyn Backend) -> Vec<Support> {
                 platforms: tags(&served_on).filter(|_| served),
                 reason,
                 via: (as_skills && surface == Surface::Commands).then_some(Surface::Skills),
-                since: floor.map(|(_, version)| *version),
+                since: floor.map(|(_, version)| version),
             });
         }
     }

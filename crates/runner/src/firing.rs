@@ -142,7 +142,7 @@ struct Chosen<'a> {
 }
 
 fn side_by_side(setting: &Setting<'_>, chosen: &[Chosen<'_>], input: &Arc<[u8]>) -> Vec<Outcome> {
-    let run = |one: &Chosen<'_>| process::run(setting.script(&one.handler.script), input, one.handler.timeout);
+    let run = |one: &Chosen<'_>| setting.run(&one.handler, input);
     let Some((first, others)) = chosen.split_first() else { return Vec::new() };
     thread::scope(|scope| {
         let threads: Vec<_> =

@@ -17,7 +17,6 @@ use crate::{
     folder::Installed,
     handler::Handler,
     payload::translate_in,
-    process,
     session::Marker,
     setting::{Setting, session_folder},
     verdict::Verdict,
@@ -96,8 +95,7 @@ impl Call<'_> {
         // An update may have put another handler in that place.
         let handler = Handler::new(hook).ok().filter(|handler| handler.script.in_background)?;
         (payload["hook_event_name"] == hook.event).then(|| {
-            let command = self.setting(&plugin, payload).script(&handler.script);
-            process::run(command, &format!("{payload}\n").into_bytes().into(), handler.timeout);
+            self.setting(&plugin, payload).run(&handler, &format!("{payload}\n").into_bytes().into());
         })
     }
 }

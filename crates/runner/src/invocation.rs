@@ -71,7 +71,7 @@ impl Invocation<'_> {
         let events = Value::Object(events.iter().map(call).collect::<Map<_, _>>());
         let table =
             ordered_json(&[("id", &json!(self.plugin)), ("command", &json!(self.program)), ("events", &events)]);
-        format!("// {}\nconst TACKROOM = {table};\n{}{half}", self.origin(), include_str!("bridge.js"))
+        ["// ", &self.origin(), "\nconst TACKROOM = ", &table, ";\n", include_str!("bridge.js"), half].concat()
     }
 
     /// The arguments with which the runner starts one of the plugin's servers.

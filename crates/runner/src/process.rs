@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
     sync::{
         Arc,
         mpsc::{self, SyncSender},
@@ -51,16 +51,16 @@ enum News {
     Ended(End),
 }
 
-/// Runs `command` on `input`. At the limit it is ended, with its children.
-pub(crate) fn run(mut command: Command, input: &Arc<[u8]>, limit: Duration) -> Outcome {
+pub(crate) fn start(mut command: Command) -> io::Result<Child> {
     set_apart(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
-    let mut child = match command.spawn() {
-        Ok(child) => child,
-        Err(cause) => return Outcome::not_started(&cause),
-    };
+    command.spawn()
+}
+
+/// Gives `input` to a script that has started, and waits. At the limit it is ended, with its children.
+pub(crate) fn watch(mut child: Child, input: &Arc<[u8]>, limit: Duration) -> Outcome {
     let id = child.id();
     let (sender, news) = mpsc::sync_channel(16);
-    let watch = move || {
+    let connect = move || {
         if let Some(mut stdin) = child.stdin.take() {
             let (is_small, input) = (input.len() <= PIPE_BYTES, Arc::clone(input));
             // A script need not read its input.
@@ -77,7 +77,7 @@ pub(crate) fn run(mut command: Command, input: &Arc<[u8]>, limit: Duration) -> O
             sender.send(News::Ended(end)).ok();
         }))
     };
-    if let Err(cause) = watch() {
+    if let Err(cause) = connect() {
         end_with_children(id);
         return Outcome::not_started(&cause);
     }

@@ -4,6 +4,7 @@ use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
     process::Command,
+    sync::Arc,
 };
 
 use tackroom_core::{
@@ -11,7 +12,12 @@ use tackroom_core::{
     plugin::{Part, Template},
 };
 
-use crate::{folder::Installed, handler::Script, shell};
+use crate::{
+    folder::Installed,
+    handler::{Handler, Script},
+    process::{self, Outcome},
+    shell,
+};
 
 pub(crate) struct Setting<'a> {
     pub plugin: &'a Installed,
@@ -118,6 +124,25 @@ impl<'a> Setting<'a> {
             let filled = stretch.split_once('}').and_then(|(name, after)| Some(value(name)? + after));
             out + &filled.unwrap_or_else(|| format!("${{{stretch}"))
         })
+    }
+
+    /// Runs a hook. A shell costs as much as the runner does, so a line that needs none is started without.
+    pub fn run(&self, handler: &Handler<'_>, input: &Arc<[u8]>) -> Outcome {
+        let started = self.without_shell(&handler.script).and_then(|command| process::start(command).ok());
+        // Where that fails, the shell may still know a way, or else has the usual words for why not.
+        match started.map_or_else(|| process::start(self.script(&handler.script)), Ok) {
+            Ok(child) => process::watch(child, input, handler.timeout),
+            Err(cause) => Outcome::not_started(&cause),
+        }
+    }
+
+    fn without_shell(&self, script: &Script<'_>) -> Option<Command> {
+        let line = (cfg!(unix) && script.args.is_none() && script.shell.is_none()).then_some(script.command)?;
+        let words = shell::plain_words(line, &|name| Some(self.paths().into_iter().find(|row| row.0 == name)?.1))?;
+        let mut command = Command::new(&words[0]);
+        self.prepare(command.args(&words[1..]), &[]);
+        command.env("PWD", &self.cwd);
+        Some(command)
     }
 
     /// The command of a hook or a status line, ready to start.

@@ -159,6 +159,18 @@ fn a_version_below_the_floor_fails_that_harness_with_both_versions() {
 }
 
 #[test]
+fn a_floor_of_the_user_scope_holds_nothing_back_in_a_project() {
+    if cfg!(windows) {
+        return eprintln!("skipped: the stand-in programs are shell scripts");
+    }
+    let world = World::on(Platform::Linux, &[], PathScope::Project);
+    put_program(&world, "crush", "crush version 0.46.1");
+    let report = world.install();
+    let states = ["instructions", "hooks"].map(|surface| sample_piece(&report, "crush", surface).state.as_str());
+    assert_eq!(states, ["active", "gated"]);
+}
+
+#[test]
 fn a_surface_that_is_newer_than_the_harness_is_gated() {
     if cfg!(windows) {
         return eprintln!("skipped: the stand-in programs are shell scripts");

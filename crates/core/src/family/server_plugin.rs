@@ -143,7 +143,7 @@ impl Names {
     }
 
     /// Its off switches, in variables and in the files of `stack`, lowest rank first.
-    pub fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>, stack: &[Location]) -> Vec<Gate> {
+    pub fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>, stack: fn(&Context<'_>) -> Vec<Location>) -> Vec<Gate> {
         let holds_piece = |folder: &str| piece.path.ancestors().any(|parent| parent.ends_with(folder));
         let foreign = self.foreign_skills.iter().find(|(folder, _)| holds_piece(folder));
         let mut switches = foreign.map(|(_, switches)| switches.to_vec()).unwrap_or_default();
@@ -154,7 +154,7 @@ impl Names {
         });
         let by_config = match piece.surface {
             Surface::Mcp => self.inline_server(cx, piece.name),
-            Surface::Subagents => disabled_agent(cx, piece.name, stack),
+            Surface::Subagents => disabled_agent(cx, piece.name, &stack(cx)),
             _ => None,
         };
         by_variable.into_iter().chain(by_config).collect()

@@ -42,7 +42,8 @@ impl Style {
     }
 
     fn string(&self, text: &str) -> String {
-        let mut out = String::from('"');
+        let mut out = String::with_capacity(text.len() + 2);
+        out.push('"');
         for (at, c) in text.char_indices() {
             let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
             match c {

@@ -189,7 +189,7 @@ impl Work<'_> {
             .chain(written.iter().copied().filter(|path| record.made.folders.contains(&self.site.spell(path))))
         {
             let pruned = self.writer.prune(folder);
-            self.note(folder, &Owners::new(), pruned);
+            self.note(folder, &Owners::default(), pruned);
         }
         for (done, write) in plan.writes.iter().enumerate() {
             self.job.tell(Progress::Writing { done, total: plan.writes.len() });
@@ -208,7 +208,7 @@ impl Work<'_> {
         }
         for folder in &plan.prunes {
             let pruned = self.writer.prune(folder);
-            self.note(folder, &Owners::new(), pruned);
+            self.note(folder, &Owners::default(), pruned);
         }
     }
 

@@ -1,11 +1,13 @@
 //! The ledger of one scope: one JSON record a plugin.
 
+mod names;
 mod record;
 
 use std::{
     cell::{Cell, OnceCell, RefCell},
     collections::BTreeMap,
     fs,
+    hash::{Hash, Hasher},
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -15,6 +17,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tackroom_core::{Error, ErrorKind};
 
+pub use names::Names;
 pub use record::{Claim, Entry, FORMAT, Hold, Made, Phase, Record, Touched};
 
 use crate::{
@@ -23,12 +26,28 @@ use crate::{
 };
 
 /// The real file of a claim, and its selector there.
-pub type Identity = (PathBuf, String);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Identity(pub PathBuf, pub String);
+
+impl Hash for Identity {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // On Unix a real path has one spelling, and its bytes hash far faster than its components.
+        if cfg!(unix) {
+            self.0.as_os_str().hash(state)
+        } else {
+            self.0.hash(state)
+        }
+        self.1.hash(state);
+    }
+}
+
+/// The index of each claim in its record.
+type Places = HashMap<Identity, usize>;
 
 pub fn identity(site: &Site, plugin: &str, path: &Path, holds: &Hold) -> Identity {
     // A file of ours that has become a link is the user's doing; a config that is a link is edited at its end.
     let real = if matches!(holds, Hold::File(_)) { site.links.real_folder_of(path) } else { site.links.real(path) };
-    (real, holds.selector(plugin))
+    Identity(real, holds.selector(plugin))
 }
 
 #[derive(Clone)]
@@ -42,14 +61,17 @@ pub enum Stored {
 
 pub struct Ledger<'a> {
     pub site: &'a Site,
-    has_changed: Cell<bool>,
+    revision: Cell<usize>,
     records: RefCell<BTreeMap<String, Stored>>,
     listed: OnceCell<()>,
+    /// By plugin, where its claims really are.
+    places: RefCell<HashMap<String, Rc<Places>>>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(site: &'a Site) -> Self {
-        Self { site, has_changed: Cell::new(false), records: RefCell::default(), listed: OnceCell::new() }
+        let (revision, records, listed, places) = Default::default();
+        Self { site, revision, records, listed, places }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -115,16 +137,24 @@ impl<'a> Ledger<'a> {
         among_read() || (self.listed.get().is_none() && self.all().iter().any(|record| test(record)))
     }
 
-    pub fn has_changed(&self) -> bool {
-        self.has_changed.get()
+    /// How often this run has changed a record.
+    pub fn revision(&self) -> usize {
+        self.revision.get()
     }
 
     /// Notes what has been written, so that the next plugin of this run need not read it.
     pub fn remember(&self, name: &str, record: Option<Record>) {
-        self.has_changed.set(true);
+        self.revision.set(self.revision.get() + 1);
+        self.places.borrow_mut().remove(name);
         self.records
             .borrow_mut()
             .insert(name.to_owned(), record.map_or(Stored::Absent, |kept| Stored::Read(Rc::new(kept))));
+    }
+
+    fn places(&self, record: &Record) -> Rc<Places> {
+        let place = |claim: &Claim| identity(self.site, &record.name, &self.site.locate(&claim.path), &claim.holds);
+        let find = || Rc::new(record.claims.iter().map(place).zip(0..).collect());
+        Rc::clone(self.places.borrow_mut().entry(record.name.clone()).or_insert_with(find))
     }
 
     fn read(&self, name: &str) -> Stored {
@@ -197,12 +227,12 @@ pub struct Neighbours<'a> {
     ledger: &'a Ledger<'a>,
     plugin: &'a str,
     records: OnceCell<Vec<Rc<Record>>>,
-    claims: OnceCell<HashMap<Identity, (usize, usize)>>,
+    places: OnceCell<Vec<Rc<Places>>>,
 }
 
 impl<'a> Neighbours<'a> {
     pub fn new(ledger: &'a Ledger<'a>, plugin: &'a str) -> Self {
-        Self { ledger, plugin, records: OnceCell::new(), claims: OnceCell::new() }
+        Self { ledger, plugin, records: OnceCell::new(), places: OnceCell::new() }
     }
 
     pub fn records(&self) -> &[Rc<Record>] {
@@ -211,26 +241,16 @@ impl<'a> Neighbours<'a> {
 
     /// Another plugin that claims the same thing, and its claim.
     pub fn holder(&self, wanted: &Identity) -> Option<(&str, &Claim)> {
-        let records = self.records();
-        self.claims().get(wanted).map(|&(which, index)| (records[which].name.as_str(), &records[which].claims[index]))
+        let mut others = self.records().iter().zip(self.places()).rev();
+        others.find_map(|(record, places)| Some((record.name.as_str(), &record.claims[*places.get(wanted)?])))
     }
 
     /// Whether another plugin has a claim in this real file.
     pub fn are_in(&self, real: &Path) -> bool {
-        self.claims().keys().any(|(path, _)| path == real)
+        self.places().iter().flat_map(|places| places.keys()).any(|place| disk::is_same(&place.0, real))
     }
 
-    fn claims(&self) -> &HashMap<Identity, (usize, usize)> {
-        let (site, records) = (self.ledger.site, self.records());
-        self.claims.get_or_init(|| {
-            let mut claims = HashMap::default();
-            for (which, record) in records.iter().enumerate() {
-                for (index, claim) in record.claims.iter().enumerate() {
-                    claims
-                        .insert(identity(site, &record.name, &site.locate(&claim.path), &claim.holds), (which, index));
-                }
-            }
-            claims
-        })
+    fn places(&self) -> &[Rc<Places>] {
+        self.places.get_or_init(|| self.records().iter().map(|record| self.ledger.places(record)).collect())
     }
 }

@@ -1,6 +1,9 @@
 //! Format 1 of a plugin's record. Every later version must open it: fields may be added, never changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,6 +11,7 @@ use tackroom_core::Surface;
 use tackroom_edit::{Format, Scaffold};
 use tackroom_load::{Settings, source::Origin};
 
+use super::Names;
 use crate::sum::Sum;
 
 pub const FORMAT: u64 = 1;
@@ -135,12 +139,12 @@ impl Choices {
 pub struct Claim {
     pub path: String,
     pub holds: Hold,
-    pub owners: BTreeSet<String>,
+    pub owners: Names,
     /// None for what only supports pieces, such as a manifest.
     #[serde(default, skip_serializing_if = "is_default")]
     pub surface: Option<Surface>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub pieces: BTreeSet<String>,
+    pub pieces: Names,
     /// What the user had there before `--force`, to be put back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub displaced: Option<String>,
@@ -154,8 +158,8 @@ pub struct Claim {
 #[serde(rename_all = "snake_case")]
 pub enum Hold {
     File(Sum),
-    Key(Box<Entry>),
-    Element(Box<Entry>),
+    Key(Rc<Entry>),
+    Element(Rc<Entry>),
     /// The block marked with the plugin's name.
     Block(Sum),
 }

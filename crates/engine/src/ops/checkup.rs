@@ -104,7 +104,7 @@ fn is_in_place(configs: &mut SharedFiles, plugin: &str, claim: &Claim) -> bool {
     match &claim.holds {
         Hold::File(sum) => is_file_there(claim.path.as_ref(), sum),
         // A config that cannot be read is not for a heal to mend.
-        holds => !configs.lacks(claim.path.as_ref(), holds, plugin),
+        holds => !matches!(configs.find(claim.path.as_ref(), holds, plugin), Ok(None)),
     }
 }
 

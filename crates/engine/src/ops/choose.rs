@@ -93,8 +93,7 @@ impl Session<'_> {
 
     /// The job's harnesses that are detected and serve its scope.
     pub(super) fn harnesses_here(&self) -> Vec<&'static str> {
-        let disk = crate::view::Disk::under(self.ledger);
-        let cx = Context::new(&self.site.host, &self.site.scope, &disk);
+        let cx = Context::new(&self.site.host, &self.site.scope, &self.snapshot.disk);
         let here =
             backends().iter().filter(|backend| backend.layout(&cx).is_ok() && detect::signal(**backend, &cx).is_some());
         here.map(|backend| backend.info().id).filter(|id| self.job.covers(id)).collect()
@@ -138,7 +137,7 @@ impl Session<'_> {
         let infos: Vec<_> = chosen.targets.iter().map(|target| target.backend.info()).collect();
         let versions = self.versions.of(&infos, cx, true);
         for (target, version) in std::mem::take(&mut chosen.targets).into_iter().zip(versions) {
-            let gates = version_gates(target.backend.info(), version.as_deref());
+            let gates = version_gates(target.backend.info(), cx.scope, version.as_deref());
             // A project's files must not depend on one machine's versions, so there a floor only holds pieces back.
             match gates.iter().find(|(surface, _)| surface.is_none() && !cx.is_project() && verb != Verb::Status) {
                 Some((_, gate)) => chosen

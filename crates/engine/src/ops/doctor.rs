@@ -145,7 +145,7 @@ impl Session<'_> {
                 format!("found{} ({signal})", version.as_ref().map(|it| format!(" {it}")).unwrap_or_default()),
                 None,
             );
-            for (surface, gate) in version_gates(backend.info(), version.as_deref()) {
+            for (surface, gate) in version_gates(backend.info(), cx.scope, version.as_deref()) {
                 let (status, message) = surface.map_or((CheckStatus::Fail, gate.detail.clone()), |on| {
                     (CheckStatus::Warn, format!("{} for {on}", gate.detail))
                 });

@@ -12,7 +12,7 @@ mod status;
 mod uninstall;
 mod vetting;
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, rc::Rc, time::Duration};
 
 use tackroom_core::{Error, ErrorKind, Host, backends};
 
@@ -29,6 +29,7 @@ use crate::{
     ledger::{Ledger, Record},
     report::{PluginReport, Report, Verb},
     site::{Site, is_plain_name},
+    snapshot::Snapshot,
 };
 use vetting::Versions;
 
@@ -36,6 +37,7 @@ struct Session<'a> {
     site: &'a Site,
     job: &'a Job,
     ledger: &'a Ledger<'a>,
+    snapshot: Rc<Snapshot<'a>>,
     versions: Versions,
     /// Whether the lock is held and plans are carried out.
     writes: bool,
@@ -46,14 +48,7 @@ struct Session<'a> {
 /// Runs `work` without the lock. Nothing is written.
 fn reading<T>(job: &Job, work: impl FnOnce(&mut Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
     let site = open(job)?;
-    work(&mut Session {
-        site: &site,
-        job,
-        ledger: &Ledger::new(&site),
-        versions: Versions::new(&site),
-        writes: false,
-        keeps_runner: false,
-    })
+    work(&mut Session::new(job, &Ledger::new(&site), false))
 }
 
 /// Runs `work` under the lock, unless this is a dry run.
@@ -69,15 +64,8 @@ fn writing<T>(
     let _lock = lock::acquire(&site, job, patience)?;
     let ledger = Ledger::new(&site);
     crate::copy::resume(&site, &ledger, Writer(job.tripwire.as_ref()))?;
-    let result = work(&mut Session {
-        site: &site,
-        job,
-        ledger: &ledger,
-        versions: Versions::new(&site),
-        writes: true,
-        keeps_runner: false,
-    });
-    if ledger.has_changed() && site.project().is_none() {
+    let result = work(&mut Session::new(job, &ledger, true));
+    if ledger.revision() > 0 && site.project().is_none() {
         checkup::LastSeen::renew(&site, &ledger);
     }
     result
@@ -118,7 +106,18 @@ fn gather(
     })
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(job: &'a Job, ledger: &'a Ledger<'a>, writes: bool) -> Self {
+        let (site, snapshot) = (ledger.site, Snapshot::new(ledger));
+        Self { site, job, ledger, snapshot, versions: Versions::new(site), writes, keeps_runner: false }
+    }
+
+    /// The disk as it is now.
+    fn look(&mut self) -> Rc<Snapshot<'a>> {
+        self.snapshot = self.snapshot.renewed();
+        Rc::clone(&self.snapshot)
+    }
+
     /// The plugin that was named, or else all.
     fn names(&self, name: Option<&str>) -> Vec<String> {
         name.map_or_else(|| self.ledger.names_and_strays(), |name| vec![name.to_owned()])

@@ -20,7 +20,7 @@ use crate::{
         diff,
     },
     site::Site,
-    view::Disk,
+    snapshot::Snapshot,
 };
 
 /// What is to be reconciled.
@@ -39,10 +39,10 @@ impl Session<'_> {
         let Task { verb, old, mut new, loaded, recovering } = task;
         let (site, job, name) = (self.site, self.job, old.name.clone());
         let plugin = loaded.map(|loaded| &loaded.plugin);
-        let before = Disk::under(self.ledger);
+        let before = self.look();
         let (version, description) =
             plugin.map_or((&old.version, &None), |plugin| (&plugin.version, &plugin.description));
-        let cx = Context::new(&site.host, &site.scope, &before).for_plugin(
+        let cx = Context::new(&site.host, &site.scope, &before.disk).for_plugin(
             &name,
             version.as_deref(),
             description.as_deref(),
@@ -62,7 +62,7 @@ impl Session<'_> {
             None => recorded(site, old, &targets),
         };
         let is_target = |id: &str| targets.iter().any(|target| !target.departed && target.id() == id);
-        let mut plan = plan::plan(&plan::Input {
+        let input = plan::Input {
             site,
             record: old,
             neighbours: &Neighbours::new(self.ledger, &name),
@@ -72,7 +72,8 @@ impl Session<'_> {
             respects_removal: &|id| old.phase == Phase::Installed && !(verb == Verb::Install && job.covers(id)),
             force: job.force && verb != Verb::Heal,
             recovering,
-        });
+        };
+        let mut plan = plan::plan(&input, &mut before.configs.borrow_mut());
         // A harness that went away with its files is no choice of the user's about the plugin: it may join again.
         let has_vanished = |id: &&str| {
             site.project().is_none() && backend(id).is_some_and(|backend| detect::signal(backend, &cx).is_none())
@@ -108,17 +109,17 @@ impl Session<'_> {
             apply::apply(Run { site, job, ledger: self.ledger, old, new, plan: &mut plan, copy: &copy })?;
             self.versions.save();
         }
-        let changed_disk = (is_applied && !plan.is_idle()).then(|| {
-            Disk::under(self.ledger).with_planned(if self.writes { Default::default() } else { diff::planned(&plan) })
-        });
+        let is_pretended = is_applied && !self.writes && !plan.is_idle();
+        let now = if is_pretended { Snapshot::after(self.ledger, &plan) } else { self.look() };
         let mut after = cx;
-        changed_disk.iter().for_each(|disk| after.disk = disk);
+        after.disk = &now.disk;
         let health = if loaded.is_some() { &copy.health } else { &lost };
         let is_new_version =
             copy.is_new_version || (is_applied && (health.missing.is_some() || health.missing_runner.is_some()));
         let judge = Judge {
             site,
             cx: &after,
+            configs: &now.configs,
             wanted: &wanted,
             plan: &plan,
             health,
@@ -290,7 +291,7 @@ fn recorded(site: &Site, record: &Record, targets: &[Target]) -> Wanted {
         for (_, pieces) in
             targets.iter().zip(&mut wanted.pieces).filter(|(target, _)| claim.owners.contains(target.id()))
         {
-            for name in &claim.pieces {
+            for name in claim.pieces.iter() {
                 match pieces.iter_mut().find(|piece| piece.surface == surface && piece.name == *name) {
                     Some(piece) => piece.wants.push(index),
                     None => {

@@ -18,7 +18,6 @@ use crate::{
         build::{Judge, lost_approvals},
         diff,
     },
-    view::Disk,
 };
 
 /// Takes a plugin out of the job's harnesses and surfaces; by default out of all.
@@ -53,7 +52,7 @@ impl Session<'_> {
             job.only.as_ref().is_none_or(|only| claim.surface.is_some_and(|surface| only.contains(&surface)))
         };
         let (wanted, neighbours) = (Wanted::default(), Neighbours::new(self.ledger, &old.name));
-        let mut plan = plan::plan(&plan::Input {
+        let input = plan::Input {
             site,
             record: old,
             neighbours: &neighbours,
@@ -63,7 +62,9 @@ impl Session<'_> {
             respects_removal: &|_| false,
             force: job.force,
             recovering: false,
-        });
+        };
+        let before = self.look();
+        let mut plan = plan::plan(&input, &mut before.configs.borrow_mut());
         let mut new = Record { claims: plan.claims.clone(), made: plan.made.clone(), ..old.clone() };
         narrow(&mut new, job, &leaves);
         let is_stuck = !plan.failures.is_empty()
@@ -91,8 +92,8 @@ impl Session<'_> {
                 .warnings
                 .push(Notice::new(message, format!("uninstall it with `{}`, or use `--force`", old.program)));
         }
-        let disk = Disk::under(self.ledger);
-        let cx = Context::new(&site.host, &site.scope, &disk).for_plugin(&old.name, old.version.as_deref(), None);
+        let cx =
+            Context::new(&site.host, &site.scope, &before.disk).for_plugin(&old.name, old.version.as_deref(), None);
         report.changes = diff::changes(&plan, job.differ);
         report.warnings.extend(lost_approvals(site, &cx, &plan));
         if self.writes {
@@ -102,6 +103,7 @@ impl Session<'_> {
         let judge = Judge {
             site,
             cx: &cx,
+            configs: &before.configs,
             wanted: &wanted,
             plan: &plan,
             health,
@@ -110,8 +112,12 @@ impl Session<'_> {
             force: job.force,
             program,
         };
-        let owners: BTreeSet<_> =
-            old.harnesses.keys().chain(old.claims.iter().flat_map(|claim| &claim.owners)).map(String::as_str).collect();
+        let owners: BTreeSet<_> = old
+            .harnesses
+            .keys()
+            .chain(old.claims.iter().flat_map(|claim| claim.owners.iter()))
+            .map(String::as_str)
+            .collect();
         let known = tackroom_core::backends().iter().map(|backend| backend.info().id);
         for id in known.chain(owners.iter().copied()).collect::<BTreeSet<_>>() {
             let mut harness = HarnessReport::new(id, Outcome::Unchanged);

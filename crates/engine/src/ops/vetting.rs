@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, thread};
 
-use tackroom_core::{Context, Empty, Error, ErrorKind, Gate, GateKind, Info, Surface};
+use tackroom_core::{Context, Empty, Error, ErrorKind, Gate, GateKind, Info, Scope, Surface};
 use tackroom_registry::detect;
 
 use crate::{
@@ -34,12 +34,12 @@ pub fn check_overrides(info: &Info, cx: &Context<'_>, has_status_line: bool) -> 
 }
 
 /// What a version is too old for: one surface, or with none the whole harness.
-pub fn version_gates(info: &Info, found: Option<&str>) -> Vec<(Option<Surface>, Gate)> {
+pub fn version_gates(info: &Info, scope: &Scope, found: Option<&str>) -> Vec<(Option<Surface>, Gate)> {
     let floors = info
         .floor
         .map(|floor| (None, floor))
         .into_iter()
-        .chain(info.surface_floors.iter().map(|(surface, floor)| (Some(*surface), *floor)));
+        .chain(info.floors_at(scope).map(|(surface, floor)| (Some(surface), floor)));
     let gate = |(surface, floor)| {
         let found = found.filter(|found| detect::is_older(found, floor))?;
         let detail = format!("{} {found} is installed, and {floor} or later is needed", info.name);
@@ -64,13 +64,15 @@ impl Versions {
     pub fn of(&mut self, infos: &[&Info], cx: &Context<'_>, may_probe: bool) -> Vec<Option<String>> {
         let mut versions = vec![None; infos.len()];
         let mut unknown = Vec::new();
-        for (index, info) in
-            infos.iter().enumerate().filter(|(_, info)| info.floor.is_some() || !info.surface_floors.is_empty())
+        for (index, info) in infos
+            .iter()
+            .enumerate()
+            .filter(|(_, info)| info.floor.is_some() || info.floors_at(cx.scope).next().is_some())
         {
             let Some(binary) = detect::binary(info, cx.host) else { continue };
             // A harness that updates itself can be newer than its package says, but never older.
             versions[index] =
-                detect::known_version(info, cx).filter(|found| version_gates(info, Some(found)).is_empty());
+                detect::known_version(info, cx).filter(|found| version_gates(info, cx.scope, Some(found)).is_empty());
             let Some(found) = binary.metadata().ok().filter(|_| versions[index].is_none()) else { continue };
             let identity =
                 format!("{} {} {} {:?}", info.id, cx.disk.real(&binary).display(), found.len(), found.modified().ok());

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use tackroom_core::{Error, ErrorKind};
 
 use super::{
@@ -72,7 +72,7 @@ pub struct Comparer<'a> {
     pub site: &'a Site,
     pub record: &'a Record,
     pub neighbours: &'a Neighbours<'a>,
-    pub files: SharedFiles,
+    pub files: &'a mut SharedFiles,
     /// The record's claims. An interrupted run leaves the old and the new one of a place.
     pub held: HashMap<Identity, Vec<&'a Claim>>,
     /// Places where an interrupted run had not yet replaced what is the user's, or had already put it back.
@@ -82,16 +82,16 @@ pub struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(site: &'a Site, record: &'a Record, neighbours: &'a Neighbours<'a>) -> Self {
-        let mut held: HashMap<_, Vec<_>> = HashMap::default();
+    pub fn new(site: &'a Site, record: &'a Record, neighbours: &'a Neighbours<'a>, files: &'a mut SharedFiles) -> Self {
+        let mut held: HashMap<_, Vec<_>> = HashMap::with_capacity(record.claims.len());
         for claim in &record.claims {
             held.entry(identity(site, &record.name, &site.locate(&claim.path), &claim.holds)).or_default().push(claim);
         }
-        let (mut files, mut undisplaced) = (SharedFiles::default(), HashSet::default());
+        let mut undisplaced = HashSet::default();
         held.retain(|identity, claims| {
             let is_theirs = record.phase.is_interrupted()
                 && site.confine(&identity.0).is_ok()
-                && claims.iter().any(|claim| has_displaced(&mut files, &identity.0, claim));
+                && claims.iter().any(|claim| has_displaced(files, &identity.0, claim));
             undisplaced.extend(is_theirs.then(|| identity.clone()));
             !is_theirs
         });
@@ -193,7 +193,7 @@ impl<'a> Comparer<'a> {
                 refuse("the folder is read-only", "make it writable, then run again")
             }
             Ok(found) if found.is_dir() => Ok(true),
-            Ok(_) if !self.held.contains_key(&(folder.to_path_buf(), String::new())) => {
+            Ok(_) if !self.held.contains_key(&Identity(folder.to_path_buf(), String::new())) => {
                 refuse("a file is where a folder should be", "move it out of the way, then run again")
             }
             _ => folder.parent().map_or(Ok(false), |parent| self.folder(parent)).map(|_| false),

@@ -51,13 +51,18 @@ pub fn find(document: &Document, holds: &Hold) -> Result<Option<Found>, Error> {
     if matches!(holds, Hold::Key(_)) {
         return Ok(Some(Found { value, position: None, in_company: false }));
     }
-    let list = match value {
+    find_element(&value, entry)
+}
+
+pub fn find_element(list: &Value, entry: &Entry) -> Result<Option<Found>, Error> {
+    let list = match list {
         Value::Array(list) => list,
         Value::Null => return Ok(None),
         _ => return Err(Error { line: None, message: format!("`{}` is not a list", entry.key.join(".")) }),
     };
     let is_ours = |value: &Value| entry.mark.as_ref().map_or(*value == entry.value, |mark| mentions(value, mark));
-    Ok(list.into_iter().enumerate().find(|(_, element)| is_ours(element)).map(|(index, mut value)| {
+    Ok(list.iter().enumerate().find(|(_, element)| is_ours(element)).map(|(index, element)| {
+        let mut value = element.clone();
         let handler = handlers(&value).iter().position(is_ours).unwrap_or_default();
         let in_company = handlers(&value).len() > 1;
         if in_company {

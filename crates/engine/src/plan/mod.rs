@@ -19,12 +19,12 @@ use serde_json::Value;
 use tackroom_core::{Error, Surface, plugin::Content};
 
 pub use compare::{Look, Standing};
-pub use entries::{find_in, handlers, is_switched_off, mentions};
+pub use entries::{handlers, is_switched_off, mentions};
 pub use shared::{Job, SharedFiles};
 
 use crate::{
     disk,
-    ledger::{Claim, Hold, Identity, Made, Neighbours, Phase, Record},
+    ledger::{Claim, Hold, Identity, Made, Names, Neighbours, Phase, Record},
     render::{Piece, Target, Want, Wanted},
     report::Removed,
     site::Site,
@@ -36,7 +36,7 @@ use shared::{Action, Op};
 /// The largest file of the user's that a record keeps for them. A larger one stays where it is.
 const MAX_DISPLACED_BYTES: u64 = 4 * 1024 * 1024;
 
-pub type Owners = BTreeSet<String>;
+pub type Owners = Names;
 
 pub struct Input<'a> {
     pub site: &'a Site,
@@ -128,7 +128,7 @@ pub struct Plan {
 struct Demand {
     owners: Owners,
     surface: Option<Surface>,
-    pieces: BTreeSet<String>,
+    pieces: Names,
     /// Some piece that has it is to stay as it is.
     is_frozen: bool,
     /// Harnesses that keep their share of it without asking for a write.
@@ -148,8 +148,8 @@ struct Planner<'a> {
     frozen: HashSet<(Surface, String, String)>,
 }
 
-pub fn plan(input: &Input<'_>) -> Plan {
-    let mut comparer = Comparer::new(input.site, input.record, input.neighbours);
+pub fn plan(input: &Input<'_>, configs: &mut SharedFiles) -> Plan {
+    let mut comparer = Comparer::new(input.site, input.record, input.neighbours, configs);
     let looks = input.wanted.wants.iter().map(|want| comparer.look(want)).collect();
     let (jobs, claims, entered, frozen) = Default::default();
     let mut planner =
@@ -197,9 +197,10 @@ impl Planner<'_> {
         let mut demands = vec![Demand::default(); wanted.wants.len()];
         let blocked_groups: Vec<_> =
             wanted.groups.iter().map(|group| group.iter().any(|want| self.blocks(*want))).collect();
+        let is_any_missing = self.plan.looks.iter().any(|look| matches!(look.standing, Standing::Missing));
         for (target, pieces) in targets.iter().zip(&wanted.pieces) {
             let id = target.id();
-            let is_removed = (self.input.respects_removal)(id) && self.is_all_gone(id);
+            let is_removed = is_any_missing && (self.input.respects_removal)(id) && self.is_all_gone(id);
             self.plan.removed_by_user.extend(is_removed.then_some(id));
             let mut groups = BTreeMap::new();
             for piece in pieces {
@@ -251,16 +252,18 @@ impl Planner<'_> {
         any && (!is_shared_left || own_pieces.len() > 1)
     }
 
-    fn take(&mut self, index: usize, want: &Want, demand: Demand) {
+    fn take(&mut self, index: usize, want: &Want, mut demand: Demand) {
         let Input { site, force, releases, .. } = *self.input;
         let old = self.comparer.claims(&want.identity).to_vec();
         let staying = old.iter().flat_map(|claim| {
             claim.owners.iter().filter(|owner| !releases(owner, claim) || demand.holders.contains(*owner))
         });
-        let owners: Owners = staying.chain(&demand.owners).cloned().collect();
+        let is_asked_for = !demand.owners.is_empty();
+        let mut owners = std::mem::take(&mut demand.owners);
+        staying.for_each(|owner| owners.insert(owner));
         let standing = self.plan.looks[index].standing.clone();
         let is_edited = matches!(standing, Standing::Edited) && !force;
-        if demand.owners.is_empty() || demand.is_frozen || is_edited {
+        if !is_asked_for || demand.is_frozen || is_edited {
             let kept = old.iter().map(|claim| Claim {
                 owners: if owners.is_empty() { claim.owners.clone() } else { owners.clone() },
                 ..(*claim).clone()
@@ -289,7 +292,7 @@ impl Planner<'_> {
             self.entered.insert(want.identity.0.clone());
         }
         let had = |owner: &&String| old.iter().any(|claim| claim.owners.contains(*owner));
-        self.plan.changed.extend(owners.iter().filter(|owner| !had(owner)).cloned());
+        owners.iter().filter(|owner| !had(owner)).for_each(|owner| self.plan.changed.insert(owner));
         let (surface, pieces) = (demand.surface, demand.pieces);
         let (path, holds, (displaced, mode)) = (site.spell(&want.path), want.holds.clone(), displaced.unzip());
         let claim = Claim { path, holds, owners, surface, pieces, displaced, displaced_mode: mode.flatten() };
@@ -322,17 +325,17 @@ impl Planner<'_> {
     fn op(&mut self, real: PathBuf, op: Op, owners: &Owners) {
         let (job, all_owners) = self.jobs.entry(real).or_default();
         job.ops.push(op);
-        all_owners.extend(owners.iter().cloned());
+        all_owners.extend(owners);
     }
 }
 
 impl Demand {
     fn ask(&mut self, id: &str, lands: bool, piece: Option<&Piece>, is_edited: bool) {
-        if lands { &mut self.owners } else { &mut self.holders }.insert(id.to_owned());
+        if lands { &mut self.owners } else { &mut self.holders }.insert(id);
         self.is_frozen |= is_edited;
         if let Some(piece) = piece.filter(|piece| self.surface.is_none_or(|surface| surface == piece.surface)) {
             self.surface = Some(piece.surface);
-            self.pieces.insert(piece.name.clone());
+            self.pieces.insert(&piece.name);
         }
     }
 }

@@ -22,9 +22,9 @@ impl Planner<'_> {
         let mut going = Vec::new();
         for (identity, claims) in unwanted {
             let all = claims.iter().flat_map(|claim| claim.owners.iter().map(move |owner| (owner, claim)));
-            let (mut leaving, mut staying) = (Owners::new(), Owners::new());
+            let (mut leaving, mut staying) = (Owners::default(), Owners::default());
             for (owner, claim) in all {
-                if (self.input.releases)(owner, claim) { &mut leaving } else { &mut staying }.insert(owner.clone());
+                if (self.input.releases)(owner, claim) { &mut leaving } else { &mut staying }.insert(owner);
             }
             if staying.is_empty() && self.input.neighbours.holder(&identity).is_none() {
                 let look = self.comparer.look_back(&identity, &claims);
@@ -42,7 +42,7 @@ impl Planner<'_> {
             self.plan
                 .unshared
                 .extend(leaving.iter().flat_map(|owner| pieces().map(move |piece| (owner.clone(), piece))));
-            self.plan.changed.extend(leaving);
+            self.plan.changed.extend(&leaving);
             let kept = claims
                 .iter()
                 .filter(|_| !staying.is_empty())
@@ -96,7 +96,7 @@ impl Planner<'_> {
 
     fn remove(&mut self, released: &mut Released) {
         let Released { claim, real, owners, look } = released;
-        self.plan.changed.extend(owners.iter().cloned());
+        self.plan.changed.extend(owners);
         let displaced = claim.displaced.clone();
         if let Hold::File(sum) = &claim.holds {
             let is_torn = || crate::sum::OnDisk::at(real).is_some_and(|file| file.is_torn(sum));

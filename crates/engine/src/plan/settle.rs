@@ -10,7 +10,10 @@ use foldhash::HashSet;
 use tackroom_core::{Error, ErrorKind};
 
 use super::{Edit, Job, Owners, Plan, Planner};
-use crate::ledger::{Hold, Touched};
+use crate::{
+    disk::is_same,
+    ledger::{Hold, Touched},
+};
 
 impl Planner<'_> {
     pub(super) fn settle(mut self) -> Plan {
@@ -32,7 +35,7 @@ impl Planner<'_> {
                 .folders
                 .extend(absent.filter(|folder| !site.own.starts_with(folder)).map(|folder| site.spell(folder)));
         }
-        let in_use: HashSet<&Path> = self.claims.iter().flat_map(|(identity, _)| identity.0.ancestors()).collect();
+        let in_use = with_ancestors(self.claims.iter().map(|(identity, _)| &identity.0));
         let (used, unused): (BTreeSet<_>, BTreeSet<_>) = std::mem::take(&mut self.plan.made.folders)
             .into_iter()
             .partition(|folder| in_use.contains(&*site.locate(folder)));
@@ -57,9 +60,11 @@ impl Planner<'_> {
         let folders = made.folders.iter().filter_map(|folder| spell(site.links.real_folder_of(&site.locate(folder))));
         self.plan.made.folders.extend(folders);
         for (file, touched) in &made.files {
-            let now = spell(site.links.real(&site.locate(file))).unwrap_or_else(|| file.clone());
+            let path = site.locate(file);
+            let real = site.links.real(&path);
             // Removing a file that the user has linked to would leave the link dangling.
-            let created = touched.created && !site.locate(file).is_symlink();
+            let created = touched.created && (is_same(&path, &real) || !path.is_symlink());
+            let now = spell(real).unwrap_or_else(|| file.clone());
             self.plan.made.files.entry(now).or_default().merge(&Touched { created, ..touched.clone() });
         }
     }
@@ -67,8 +72,7 @@ impl Planner<'_> {
     /// Takes on what other plugins made around the places that we move into, or are about to change.
     fn inherit(&mut self, entered: &BTreeSet<PathBuf>) {
         let site = self.input.site;
-        let paths = entered.iter().chain(self.jobs.keys()).flat_map(|real| real.ancestors());
-        for path in paths.collect::<HashSet<_>>().into_iter().map(|path| site.spell(path)) {
+        for path in with_ancestors(entered.iter().chain(self.jobs.keys())).into_iter().map(|path| site.spell(path)) {
             for made in self.input.neighbours.records().iter().map(|record| &record.made) {
                 if let Some(touched) = made.files.get(&path) {
                     self.plan.made.files.entry(path.clone()).or_default().merge(touched);
@@ -82,12 +86,12 @@ impl Planner<'_> {
 
     fn edit(&mut self, real: &Path, mut job: Job, owners: Owners) -> Result<(), Error> {
         let (spelled, wanted) = (self.input.site.spell(real), self.input.wanted);
-        let is_claimed = self.claims.iter().any(|(identity, _)| identity.0 == real);
+        let is_claimed = self.claims.iter().any(|(identity, _)| is_same(&identity.0, real));
         job.plugin = self.input.record.name.clone();
         job.config = wanted
             .wants
             .iter()
-            .filter(|want| is_claimed && want.identity.0 == real)
+            .filter(|want| is_claimed && is_same(&want.identity.0, real))
             .find_map(|want| want.config.clone());
         job.touched = self.plan.made.files.get(&spelled).cloned().unwrap_or_default();
         let has_extras = !job.touched.seeds.is_empty() || !job.touched.stamps.is_empty();
@@ -133,4 +137,13 @@ impl Planner<'_> {
         }
         self.plan.failures.insert(real, error);
     }
+}
+
+fn with_ancestors<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> HashSet<&'p Path> {
+    let mut all = HashSet::default();
+    for path in paths {
+        // Above a folder that is known, all are.
+        path.ancestors().take_while(|folder| all.insert(*folder)).for_each(drop);
+    }
+    all
 }

@@ -1,23 +1,20 @@
 //! Files that hold claims of ours beside the user's text: each is read once, and edited once for all its claims.
 
-use std::{
-    path::{Path, PathBuf},
-    rc::Rc,
-};
+use std::{ffi::OsString, path::Path, rc::Rc};
 
 use foldhash::HashMap;
 use serde_json::Value;
 use tackroom_core::{Error, ErrorKind, layout::Config};
 use tackroom_edit::{Document, Format, Scaffold, Step, block};
 
-use super::entries::{self, Found};
+use super::{
+    Edit,
+    entries::{self, Found},
+};
 use crate::{
     disk,
-    ledger::{Hold, Touched},
+    ledger::{Entry, Hold, Touched},
 };
-
-const SEARCHES: usize = 8;
-const MAX_WHOLE_BYTES: usize = 1024 * 1024;
 
 /// One change to a shared file, in terms that hold even if the file has changed meanwhile.
 #[derive(Clone)]
@@ -56,17 +53,17 @@ pub struct Edited {
     pub displaced: Vec<(String, String)>,
 }
 
+#[derive(Default)]
 struct Opened {
     bytes: Option<Vec<u8>>,
     document: Option<Document>,
     verdict: Option<Result<(), Error>>,
-    /// How often [`SharedFiles::lacks`] has asked, and from then on the whole value.
-    asked: usize,
-    whole: Value,
+    /// By key, the lists that have been searched. Every plugin's hooks are in the same few.
+    lists: HashMap<Vec<String>, Value>,
 }
 
 #[derive(Default)]
-pub struct SharedFiles(HashMap<PathBuf, Result<Opened, Error>>);
+pub struct SharedFiles(HashMap<OsString, Result<Opened, Error>>);
 
 pub fn refusal(path: &Path, cause: &tackroom_edit::Error) -> Error {
     let line = cause.line.map(|line| format!("line {line}: ")).unwrap_or_default();
@@ -84,11 +81,15 @@ fn parse(path: &Path, bytes: Option<&[u8]>, format: Format, scaffold: Scaffold) 
 }
 
 impl SharedFiles {
+    /// The files as these edits would leave them.
+    pub fn after(edits: &[Edit]) -> Self {
+        let opened = |edit: &Edit| Ok(Opened { bytes: edit.after.clone(), ..Opened::default() });
+        Self(edits.iter().map(|edit| (edit.path.clone().into(), opened(edit))).collect())
+    }
+
     fn open(&mut self, path: &Path) -> Result<&mut Opened, Error> {
-        let open = || {
-            disk::read(path).map(|bytes| Opened { bytes, document: None, verdict: None, asked: 0, whole: Value::Null })
-        };
-        self.0.entry(path.to_path_buf()).or_insert_with(open).as_mut().map_err(|error| error.clone())
+        let open = || disk::read(path).map(|bytes| Opened { bytes, ..Opened::default() });
+        self.0.entry(path.into()).or_insert_with(open).as_mut().map_err(|error| error.clone())
     }
 
     pub fn document(&mut self, path: &Path, format: Format) -> Result<&Document, Error> {
@@ -102,31 +103,22 @@ impl SharedFiles {
 
     /// What is there of an entry or a block. A block's value is its body.
     pub fn find(&mut self, path: &Path, holds: &Hold, plugin: &str) -> Result<Option<Found>, Error> {
-        let found = match holds.entry() {
-            Some(entry) => entries::find(self.document(path, entry.format)?, holds),
-            None => block::get(&text_of(path, self.open(path)?.bytes.as_deref())?, plugin)
+        let found = match holds {
+            Hold::Element(entry) => entries::find_element(self.list(path, entry)?, entry),
+            Hold::Key(entry) => entries::find(self.document(path, entry.format)?, holds),
+            Hold::File(_) | Hold::Block(_) => block::get(&text_of(path, self.open(path)?.bytes.as_deref())?, plugin)
                 .map(|body| body.map(|body| Found { value: Value::String(body), position: None, in_company: false })),
         };
         found.map_err(|cause| refusal(path, &cause))
     }
 
-    /// Whether a file that can be read is without a claim. With many plugins in it, it is read whole once rather
-    /// than searched for each.
-    pub fn lacks(&mut self, path: &Path, holds: &Hold, plugin: &str) -> bool {
-        if let (Some(entry), Ok(opened)) = (holds.entry(), self.open(path)) {
-            opened.asked += 1;
-            if opened.asked == SEARCHES && opened.bytes.as_ref().is_some_and(|bytes| bytes.len() <= MAX_WHOLE_BYTES) {
-                opened.whole =
-                    opened.document.as_ref().and_then(|document| document.get(&[]).ok()?).unwrap_or_default();
-            }
-            let value = entry.key.iter().fold(&opened.whole, |value, key| &value[key]);
-            let is_marked = || entry.mark.as_ref().is_some_and(|mark| entries::mentions(value, mark));
-            let is_listed = || value.as_array().is_some_and(|list| list.contains(&entry.value));
-            if !value.is_null() && (matches!(holds, Hold::Key(_)) || is_marked() || is_listed()) {
-                return false;
-            }
+    fn list(&mut self, path: &Path, entry: &Entry) -> Result<&Value, Error> {
+        if !self.open(path)?.lists.contains_key(&entry.key) {
+            let list = self.document(path, entry.format)?.get(&entries::steps(&entry.key));
+            let list = list.map_err(|cause| refusal(path, &cause))?.unwrap_or_default();
+            self.open(path)?.lists.insert(entry.key.clone(), list);
         }
-        matches!(self.find(path, holds, plugin), Ok(None))
+        Ok(&self.open(path)?.lists[&entry.key])
     }
 
     /// Whether the harness itself takes the file as it is.
@@ -155,7 +147,7 @@ impl SharedFiles {
     pub fn edit(&mut self, path: &Path, job: &Job) -> Result<(Option<Vec<u8>>, Edited), Error> {
         let opened = self.open(path)?;
         let (before, document) = (opened.bytes.take(), opened.document.take());
-        self.0.remove(path);
+        self.0.remove(path.as_os_str());
         let edited = job.run(path, before.as_deref(), document)?;
         Ok((before, edited))
     }

@@ -94,7 +94,7 @@ impl Renderer<'_> {
             };
             let mut entry = entry(config, key, element(call));
             entry.mark = Some(self.invocation().hook_mark(id, event));
-            Some(self.want_entry(config, Hold::Element(entry)))
+            Some(self.want_entry(config, Hold::Element(entry.into())))
         });
         wants.collect()
     }
@@ -136,7 +136,7 @@ impl Renderer<'_> {
         let Some(slot) = target.layout.status_line.as_ref().filter(|_| wanted) else { return };
         let mut piece = Piece::new(Surface::StatusLine, &plugin.name).through_runner();
         let value = (slot.value)(&self.invocation().status_line());
-        piece.wants.push(self.want_entry(&slot.config, Hold::Key(entry(&slot.config, keys(slot.key), value))));
+        piece.wants.push(self.want_entry(&slot.config, Hold::Key(entry(&slot.config, keys(slot.key), value).into())));
         piece.needs.push(self.supports(target, Surface::StatusLine));
         self.out.pieces[which].push(piece);
     }

@@ -62,7 +62,7 @@ impl Renderer<'_> {
             let winner = reader.chain.iter().position(|link| link.real.exists())?;
             let hidden = &reader.chain[winner].path;
             let hides =
-                reader.chain[..winner].iter().any(|link| link.real == file.real) && !self.input.cx.disk.is_ours(hidden);
+                reader.chain[..winner].iter().any(|link| link.is_at(&file.real)) && !self.input.cx.disk.is_ours(hidden);
             let (new, hidden, harness) =
                 (file.path.display(), hidden.display(), self.input.targets[reader.target].backend.info().name);
             hides.then(|| Refusal::Conflict {
@@ -76,8 +76,8 @@ impl Renderer<'_> {
 /// Of a chain, a harness reads the first file that exists: that one takes the block, and later ones are not read.
 fn follow_chain(reader: &mut Reader) {
     let Some(winner) = reader.chain.iter().position(|link| link.real.exists()) else { return };
-    let in_chain = |spot: &Spot| reader.chain.iter().any(|link| link.real == spot.real);
-    let is_unread = |spot: &Spot| in_chain(spot) && spot.real != reader.chain[winner].real;
+    let in_chain = |spot: &Spot| reader.chain.iter().any(|link| link.is_at(&spot.real));
+    let is_unread = |spot: &Spot| in_chain(spot) && !spot.is_at(&reader.chain[winner].real);
     reader.also.retain(|spot| !is_unread(spot));
     reader.maybe.retain(|spot| !is_unread(spot));
     if reader.own.as_ref().is_some_and(in_chain) {

@@ -35,7 +35,7 @@ impl Renderer<'_> {
                     let key = keys(servers.dialect.key).into_iter().chain([server.name.clone()]).collect();
                     let mut entry = entry(&servers.config, key, value);
                     entry.their_keys = keys(servers.dialect.their_keys);
-                    piece.wants.push(self.want_entry(&servers.config, Hold::Key(entry)));
+                    piece.wants.push(self.want_entry(&servers.config, Hold::Key(entry.into())));
                     piece.needs.push(supports);
                 }
             }
@@ -47,7 +47,7 @@ impl Renderer<'_> {
     pub(super) fn server_doubles(&mut self, which: usize, target: &Target) {
         for file in target.layout.mcp.iter().flat_map(|servers| &servers.beside) {
             let spot = self.spot(file);
-            let there = self.out.wants.iter().filter(|want| want.identity.0 == spot.real);
+            let there = self.out.wants.iter().filter(|want| spot.is_at(&want.identity.0));
             let names: Vec<_> = there.filter_map(|want| want.holds.entry()?.key.last()).collect();
             let servers = self.out.pieces[which].iter_mut().filter(|piece| piece.surface == Surface::Mcp);
             servers

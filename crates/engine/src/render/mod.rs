@@ -222,8 +222,8 @@ fn keys(path: &[&str]) -> Vec<String> {
     path.iter().map(|key| (*key).to_owned()).collect()
 }
 
-fn entry(config: &Config, key: Vec<String>, value: Value) -> Box<Entry> {
-    Box::new(Entry { format: format_of(config.syntax), key, value, mark: None, their_keys: Vec::new() })
+fn entry(config: &Config, key: Vec<String>, value: Value) -> Entry {
+    Entry { format: format_of(config.syntax), key, value, mark: None, their_keys: Vec::new() }
 }
 
 fn json_text(value: &Value) -> String {
@@ -302,10 +302,10 @@ impl Renderer<'_> {
                 Some(self.want_file(self.resolve(location), Draft::text(json_text(value))))
             }
             Support::Key(config, key, value) => {
-                Some(self.want_entry(config, Hold::Key(entry(config, key.clone(), value.clone()))))
+                Some(self.want_entry(config, Hold::Key(entry(config, key.clone(), value.clone()).into())))
             }
             Support::Element(config, key, value) => {
-                Some(self.want_entry(config, Hold::Element(entry(config, key.clone(), value.clone()))))
+                Some(self.want_entry(config, Hold::Element(entry(config, key.clone(), value.clone()).into())))
             }
             _ => None,
         });

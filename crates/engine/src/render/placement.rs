@@ -9,6 +9,12 @@ pub struct Spot {
     pub real: PathBuf,
 }
 
+impl Spot {
+    pub fn is_at(&self, real: &Path) -> bool {
+        crate::disk::is_same(&self.real, real)
+    }
+}
+
 /// What one harness can be served from.
 pub struct Reader {
     pub target: usize,
@@ -34,14 +40,14 @@ pub struct Placement {
 
 impl Reader {
     fn is_served_by(&self, spot: &Spot) -> bool {
-        !self.lends_only && self.own.iter().chain(&self.also).any(|ours| ours.real == spot.real)
+        !self.lends_only && self.own.iter().chain(&self.also).any(|ours| ours.is_at(&spot.real))
     }
 
     /// The other copies that it loads beside the one at `serving`.
     pub fn doubles<'p>(&self, serving: &Spot, placements: &'p [Placement]) -> Vec<&'p Path> {
-        let in_chain = |spot: &Spot| self.chain.iter().any(|link| link.real == spot.real);
-        let loads = |spot: &&Spot| self.is_served_by(spot) || self.maybe.iter().any(|maybe| maybe.real == spot.real);
-        let others = placements.iter().map(|placement| &placement.spot).filter(|spot| spot.real != serving.real);
+        let in_chain = |spot: &Spot| self.chain.iter().any(|link| link.is_at(&spot.real));
+        let loads = |spot: &&Spot| self.is_served_by(spot) || self.maybe.iter().any(|maybe| maybe.is_at(&spot.real));
+        let others = placements.iter().map(|placement| &placement.spot).filter(|spot| !spot.is_at(&serving.real));
         let others = others.filter(loads).filter(|spot| !(self.unique_names || (in_chain(spot) && in_chain(serving))));
         others.map(|spot| spot.path.as_path()).collect()
     }
@@ -62,14 +68,16 @@ pub fn place(readers: &[Reader], common: &[Common]) -> Vec<Placement> {
     };
     let mut used: Vec<&Spot> = common.iter().filter(|it| it.is_in_use).map(|it| &it.spot).collect();
     let mut best = cover(readers, &used);
+    let mut fewest = doubles(&best);
     for candidate in common.iter().filter(|it| !it.is_in_use) {
-        if doubles(&best) == 0 {
+        if fewest == 0 {
             break;
         }
         used.push(&candidate.spot);
         let tried = cover(readers, &used);
-        if doubles(&tried) < doubles(&best) {
-            best = tried;
+        let count = doubles(&tried);
+        if count < fewest {
+            (best, fewest) = (tried, count);
         } else {
             used.pop();
         }
@@ -83,7 +91,7 @@ fn cover(readers: &[Reader], common: &[&Spot]) -> Vec<Placement> {
     let common = common.iter().filter_map(|spot| Some((readers.iter().position(|it| it.is_served_by(spot))?, *spot)));
     let mut placements: Vec<Placement> = Vec::new();
     for (writer, spot) in owned.chain(common) {
-        if placements.iter().all(|other| other.spot.real != spot.real) {
+        if placements.iter().all(|other| !other.spot.is_at(&spot.real)) {
             let is_own = readers[writer].own.as_ref() == Some(spot) && !readers[writer].lends_only;
             placements.push(Placement { spot: spot.clone(), writer, is_own, served: Vec::new() });
         }
@@ -105,7 +113,7 @@ fn cover(readers: &[Reader], common: &[&Spot]) -> Vec<Placement> {
     for (which, reader) in readers.iter().enumerate().filter(|(_, reader)| !reader.lends_only) {
         let mut choices = reader.own.iter().chain(&reader.also);
         if let Some(chosen) =
-            choices.find_map(|spot| placements.iter().position(|placement| placement.spot.real == spot.real))
+            choices.find_map(|spot| placements.iter().position(|placement| placement.spot.is_at(&spot.real)))
         {
             placements[chosen].served.push(which);
         }

@@ -13,7 +13,7 @@ use super::{
     placement::{Common, Reader, Spot, place},
     text::slug,
 };
-use crate::{site::below, sum};
+use crate::{ledger::Identity, site::below, sum};
 
 /// A piece's files, by their path in the folder. The first is the main one.
 pub struct Drafted {
@@ -86,7 +86,7 @@ impl Renderer<'_> {
         let trees: Vec<_> =
             self.input.targets.iter().filter_map(|target| Some(self.spot(target.layout.tree.as_ref()?).real)).collect();
         let is_spoken_for = |spot: &Spot| {
-            readers.iter().filter_map(|reader| reader.own.as_ref()).any(|own| own.real == spot.real)
+            readers.iter().filter_map(|reader| reader.own.as_ref()).any(|own| own.is_at(&spot.real))
                 || trees.iter().any(|tree| tree.starts_with(&spot.real))
         };
         let mut reach: BTreeMap<&Path, (usize, &Spot)> = BTreeMap::new();
@@ -122,9 +122,9 @@ impl Renderer<'_> {
             let served = || placement.served.iter().map(|reader| &readers[*reader]);
             let mut beside: Vec<&Path> =
                 served().flat_map(|reader| reader.own.iter().chain(&reader.also)).map(|spot| &*spot.real).collect();
-            beside.sort();
-            beside.dedup();
-            beside.retain(|folder| *folder != placement.spot.real && folder.exists());
+            beside.sort_by_key(|folder| folder.as_os_str());
+            beside.dedup_by_key(|folder| folder.as_os_str());
+            beside.retain(|folder| !placement.spot.is_at(folder));
             for prompt in prompts {
                 let (mut piece, entry) = self.prompt(surface, prompt, kind, writer, &placement.spot.path, &beside);
                 piece.needs.extend(supports);
@@ -148,7 +148,7 @@ impl Renderer<'_> {
     /// The gate for a piece at `path` that is not this one.
     pub(super) fn shadow(&self, path: PathBuf, piece: &Piece) -> Option<Gate> {
         let ours = &self.out.wants[*piece.wants.first()?].identity.0;
-        (path.exists() && !ours.starts_with(self.real(&path)) && !self.is_held(&path)).then(|| {
+        (self.input.cx.disk.exists(&path) && !ours.starts_with(self.real(&path)) && !self.is_held(&path)).then(|| {
             Gate::new(GateKind::Shadow, format!("{} outranks it", path.display()), "rename or remove that one").at(path)
         })
     }
@@ -174,7 +174,11 @@ impl Renderer<'_> {
             |drafted: &Drafted| self.is_held(&below(folder, &drafted.files[0].0)) && !self.is_wanted(folder, drafted);
         let is_free = |drafted: &Drafted| {
             !self.is_wanted(folder, drafted)
-                && [folder].iter().chain(beside).all(|folder| self.is_vacant(folder, drafted))
+                && [folder]
+                    .iter()
+                    .chain(beside)
+                    .filter(|folder| self.input.cx.disk.exists(folder))
+                    .all(|folder| self.is_vacant(folder, drafted))
         };
         // A piece keeps the name that it has, so the other is drafted only when that is in doubt.
         let chosen = if is_ours(&first.1) && !is_reserved {
@@ -208,7 +212,7 @@ impl Renderer<'_> {
     /// Whether another piece of this plugin has just taken the name.
     fn is_wanted(&self, folder: &Path, drafted: &Drafted) -> bool {
         let real = self.input.site.links.real_folder_of(&below(folder, &drafted.files[0].0));
-        self.out.index.contains_key(&(real, String::new()))
+        self.out.index.contains_key(&Identity(real, String::new()))
     }
 
     /// Whether `folder` has no piece of this name, or only ours, or one that is the same to the byte.

@@ -104,7 +104,7 @@ impl Kind for CommandAsSkill {
         let skills = renderer.input.targets.iter().filter(has_files).filter_map(|target| target.layout.skills.as_ref());
         let mut read = skills.flat_map(|places| [&places.own].into_iter().chain(&places.also));
         let folder = renderer.real(folder);
-        read.any(|location| renderer.spot(location).real == folder)
+        read.any(|location| renderer.spot(location).is_at(&folder))
     }
 
     fn draft(&self, renderer: &Renderer<'_>, _: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {

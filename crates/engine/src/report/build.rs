@@ -1,14 +1,18 @@
 //! From a plan and the harnesses' own files to the state of each piece.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+};
 
 use tackroom_core::{Context, Error, Gate, GateKind, Placed, Surface};
 
 use super::{HarnessReport, Notice, Outcome, PieceReport, Removed, State};
 use crate::{
     copy::Health,
+    disk::is_same,
     ledger::Hold,
-    plan::{Look, Plan, Released, Standing, find_in, handlers, is_switched_off},
+    plan::{Look, Plan, Released, SharedFiles, Standing, handlers, is_switched_off},
     render::{Piece, Refusal, Target, Want, Wanted},
     site::Site,
 };
@@ -20,6 +24,7 @@ pub struct Judge<'a> {
     pub site: &'a Site,
     /// With the disk as it is after the plan.
     pub cx: &'a Context<'a>,
+    pub configs: &'a RefCell<SharedFiles>,
     pub wanted: &'a Wanted,
     pub plan: &'a Plan,
     pub health: &'a Health,
@@ -140,7 +145,7 @@ impl Judge<'_> {
                 matches!(look.standing, Standing::Edited).then(|| format!("kept {}, which was edited", path.display())),
             );
         };
-        for name in &claim.pieces {
+        for name in claim.pieces.iter() {
             let is_listed = report.pieces.iter().any(|piece| {
                 piece.surface == surface && piece.name == *name && (piece.state != State::Active || !self.is_applied)
             });
@@ -298,11 +303,15 @@ impl Judge<'_> {
     }
 
     fn gates(&self, target: &Target, piece: &Piece, want: &Want, look: &Look) -> Vec<Gate> {
-        let edit = self.plan.edits.iter().find(|edit| self.is_applied && edit.path == want.identity.0);
+        let edit = self.plan.edits.iter().find(|edit| self.is_applied && is_same(&edit.path, &want.identity.0));
+        let anew;
         let found = match (edit, &want.holds) {
             // Only the file's new text says where in a list an element has come to stand.
-            (Some(edit), Hold::Element(_)) => edit.after.as_ref().and_then(|after| find_in(after, &want.holds)),
-            _ => look.found.clone(),
+            (Some(edit), Hold::Element(_)) => {
+                anew = self.configs.borrow_mut().find(&edit.path, &want.holds, self.cx.plugin.name).ok().flatten();
+                anew.as_ref()
+            }
+            _ => look.found.as_ref(),
         };
         let is_rewritten = edit.is_some()
             && matches!(want.holds, Hold::Key(_))
@@ -310,11 +319,11 @@ impl Judge<'_> {
         let value = if is_rewritten {
             want.holds.entry().map(|entry| &entry.value)
         } else {
-            found.as_ref().map(|found| found.innermost())
+            found.map(|found| found.innermost())
         };
         let mut placed = Placed::new(piece.surface, &piece.installed_as, &want.path);
         placed.entry = value.filter(|_| want.holds.entry().is_some());
-        placed.position = found.as_ref().and_then(|found| found.position);
+        placed.position = found.and_then(|found| found.position);
         let mut gates = target.backend.gates(self.cx, &placed);
         let was_ours = !matches!(look.standing, Standing::Taken(_));
         if let Some(found) =

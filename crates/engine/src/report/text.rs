@@ -1,5 +1,6 @@
 //! A report as text: a table of harness by surface, then only what needs attention.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use tackroom_core::Surface;
@@ -32,7 +33,8 @@ pub(super) struct Printer<'a, 'f>(pub &'a mut fmt::Formatter<'f>);
 
 impl Printer<'_, '_> {
     pub fn paint(&mut self, style: &str, text: &str) -> fmt::Result {
-        let text = printable(text);
+        let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n'));
+        let text = if is_plain { Cow::Borrowed(text) } else { Cow::Owned(printable(text)) };
         if self.0.alternate() && !style.is_empty() {
             write!(self.0, "\x1b[{style}m{text}\x1b[0m")
         } else {

@@ -130,7 +130,7 @@ impl Backend for Kilo {
     }
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
-        NAMES.gates(cx, piece, &stack(cx))
+        NAMES.gates(cx, piece, stack)
     }
 }
 

@@ -113,7 +113,7 @@ impl Backend for OpenCode {
     }
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
-        NAMES.gates(cx, piece, &stack(cx))
+        NAMES.gates(cx, piece, stack)
     }
 }
 
