@@ -1,6 +1,6 @@
 //! Paths as facts. The installer and the registry read the same [`Location`], so they cannot disagree.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::{Context, Evidence, Marker, Platform, host::is_absolute};
 
@@ -186,10 +186,12 @@ impl Location {
     }
 }
 
-/// Joins piece by piece, so that the result has the system's own separator throughout.
+/// The result has the system's own separator throughout.
 fn joined(base: &Path, rests: &[&str]) -> PathBuf {
     let mut path = PathBuf::with_capacity(rests.iter().fold(base.as_os_str().len(), |sum, rest| sum + 1 + rest.len()));
     path.push(base);
-    path.extend(rests.iter().flat_map(|rest| rest.split('/')).filter(|piece| !piece.is_empty()));
+    for rest in rests.iter().map(|rest| rest.trim_matches('/')).filter(|rest| !rest.is_empty()) {
+        if MAIN_SEPARATOR == '/' { path.push(rest) } else { path.extend(rest.split('/')) }
+    }
     path
 }

@@ -278,7 +278,7 @@ pub fn tree_of(site: &Site, record: &Record) -> Result<Tree, Error> {
             .collect::<Vec<_>>();
         let path = folders.into_iter().find(is_good).or_else(|| {
             let placed = placed.get_or_insert_with(|| files_by_hash(record));
-            placed.get(&sum.hash)?.iter().map(|path| site.locate(path)).find(is_good)
+            placed.get(&sum.hash)?.iter().map(|path| site.locate(path).into_owned()).find(is_good)
         });
         let path = path.ok_or_else(|| {
             Error::new(ErrorKind::Plugin, "our copy of this file is gone or changed, and so is its source")

@@ -5,7 +5,7 @@ use std::{
     ffi::OsString,
     fs,
     io::{self, Read},
-    path::{Component, Path, PathBuf},
+    path::{Component, Path, PathBuf, Prefix},
     rc::Rc,
 };
 
@@ -37,7 +37,7 @@ impl Links {
         let mut parts = path.components();
         let last = parts.next_back();
         if !matches!(last, Some(Component::Normal(_) | Component::ParentDir)) {
-            return (path.components().collect(), false);
+            return (root(path), false);
         }
         let (folder, is_absent) = self.resolve(parts.as_path(), hops);
         let Some(Component::Normal(name)) = last else {
@@ -62,9 +62,21 @@ impl Links {
     }
 }
 
-/// Whether two real paths are one. Their lengths mostly tell, which is far cheaper than their components.
+/// The start of a path, in one spelling: Windows takes either slash, and a drive's letter in either case.
+fn root(path: &Path) -> PathBuf {
+    let spell = |part: Component<'_>| match part {
+        Component::Prefix(prefix) => match prefix.kind() {
+            Prefix::Disk(letter) => format!("{}:", char::from(letter.to_ascii_uppercase())).into(),
+            _ => prefix.as_os_str().to_string_lossy().replace('/', "\\").into(),
+        },
+        _ => part.as_os_str().to_owned(),
+    };
+    path.components().map(spell).collect()
+}
+
+/// Whether two real paths are one. Each has one spelling, and bytes compare far faster than components.
 pub fn is_same(one: &Path, other: &Path) -> bool {
-    one.as_os_str().len() == other.as_os_str().len() && one == other
+    one.as_os_str() == other.as_os_str()
 }
 
 pub fn is_absence(cause: &io::Error) -> bool {

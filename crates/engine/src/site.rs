@@ -1,6 +1,9 @@
 //! One scope on one machine: where our folder is, and which paths its ledger may name.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Component, Path, PathBuf},
+};
 
 use tackroom_core::{Error, ErrorKind, Host, Platform, Scope, View};
 use tackroom_runner::Folder;
@@ -74,12 +77,12 @@ impl Site {
     pub fn spell(&self, path: &Path) -> String {
         match self.project().and_then(|root| path.strip_prefix(root).ok()) {
             Some(inner) => inner.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
-            None => path.to_string_lossy().into_owned(),
+            None => path.to_str().map_or_else(|| path.to_string_lossy().into_owned(), str::to_owned),
         }
     }
 
-    pub fn locate(&self, spelled: &str) -> PathBuf {
-        self.project().map_or_else(|| PathBuf::from(spelled), |root| below(root, spelled))
+    pub fn locate<'p>(&self, spelled: &'p str) -> Cow<'p, Path> {
+        self.project().map_or(Cow::Borrowed(spelled.as_ref()), |root| below(root, spelled).into())
     }
 
     /// Whether this scope's ledger may name `spelled`, before links are looked at.

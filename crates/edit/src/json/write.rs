@@ -20,41 +20,51 @@ impl Style {
 
     /// An entry whose first line has `indent`; without one, on a single line.
     pub fn entry(&self, key: Option<&str>, value: &Value, indent: Option<&str>) -> String {
+        let mut out = String::new();
+        self.write(key, value, indent, &mut out);
+        out
+    }
+
+    fn write(&self, key: Option<&str>, value: &Value, indent: Option<&str>, out: &mut String) {
         let space = if self.spaced { " " } else { "" };
-        let lead = key.map(|key| format!("{}:{space}", self.string(key))).unwrap_or_default();
+        if let Some(key) = key {
+            self.string(key, out);
+            out.extend([":", space]);
+        }
         let (open, close) = match value {
-            Value::Object(_) => ('{', '}'),
-            Value::Array(_) => ('[', ']'),
-            Value::String(text) => return lead + &self.string(text),
-            _ => return format!("{lead}{value}"),
+            Value::Object(_) => ("{", "}"),
+            Value::Array(_) => ("[", "]"),
+            Value::String(text) => return self.string(text, out),
+            _ => return out.push_str(&value.to_string()),
         };
         let outer = indent.filter(|_| !is_short(value));
         let nested = outer.map(|outer| [outer, &self.unit].concat());
-        let entries: Vec<_> =
-            entries(value).iter().map(|&(key, inner)| self.entry(key, inner, nested.as_deref())).collect();
-        let eol = self.eol;
-        match outer.zip(nested) {
-            Some((outer, nested)) => {
-                format!("{lead}{open}{eol}{nested}{}{eol}{outer}{close}", entries.join(&format!(",{eol}{nested}")))
+        *out += open;
+        for (index, (key, inner)) in entries(value).into_iter().enumerate() {
+            let comma = if index > 0 { "," } else { "" };
+            match &nested {
+                Some(nested) => out.extend([comma, self.eol, nested]),
+                None if index > 0 => out.extend([comma, space]),
+                None => {}
             }
-            None => format!("{lead}{open}{}{close}", entries.join(&format!(",{space}"))),
+            self.write(key, inner, nested.as_deref(), out);
         }
+        out.extend(outer.into_iter().flat_map(|outer| [self.eol, outer]).chain([close]));
     }
 
-    fn string(&self, text: &str) -> String {
-        let mut out = String::with_capacity(text.len() + 2);
+    fn string(&self, text: &str, out: &mut String) {
         out.push('"');
         for (at, c) in text.char_indices() {
             let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
             match c {
                 '/' if self.escape_slashes && (before.ends_with(['/', '*']) || after.starts_with(['/', '*'])) => {
-                    out += "\\/";
+                    *out += "\\/";
                 }
                 // `\/*` would still hold the start of a comment.
-                '*' if self.escape_slashes && before.ends_with('/') => out += "\\u002a",
-                _ => escape(c, &mut out),
+                '*' if self.escape_slashes && before.ends_with('/') => *out += "\\u002a",
+                _ => escape(c, out),
             }
         }
-        out + "\""
+        out.push('"');
     }
 }

@@ -31,13 +31,8 @@ pub struct Identity(pub PathBuf, pub String);
 
 impl Hash for Identity {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        // On Unix a real path has one spelling, and its bytes hash far faster than its components.
-        if cfg!(unix) {
-            self.0.as_os_str().hash(state)
-        } else {
-            self.0.hash(state)
-        }
-        self.1.hash(state);
+        // A real path has one spelling, and its bytes hash far faster than its components.
+        (self.0.as_os_str(), &self.1).hash(state);
     }
 }
 
@@ -45,9 +40,12 @@ impl Hash for Identity {
 type Places = HashMap<Identity, usize>;
 
 pub fn identity(site: &Site, plugin: &str, path: &Path, holds: &Hold) -> Identity {
-    // A file of ours that has become a link is the user's doing; a config that is a link is edited at its end.
-    let real = if matches!(holds, Hold::File(_)) { site.links.real_folder_of(path) } else { site.links.real(path) };
-    Identity(real, holds.selector(plugin))
+    Identity(real_file(site, path, holds), holds.selector(plugin))
+}
+
+/// A file of ours that has become a link is the user's doing; a config that is a link is edited at its end.
+pub fn real_file(site: &Site, path: &Path, holds: &Hold) -> PathBuf {
+    if matches!(holds, Hold::File(_)) { site.links.real_folder_of(path) } else { site.links.real(path) }
 }
 
 #[derive(Clone)]

@@ -191,10 +191,10 @@ impl Hold {
         match self {
             Self::File(_) => String::new(),
             Self::Block(_) => format!("block\0{plugin}"),
-            Self::Key(entry) => format!("key\0{}", entry.key.join("\0")),
+            Self::Key(entry) => ["key", &entry.key.join("\0")].join("\0"),
             Self::Element(entry) => {
                 let mark = entry.mark.clone().unwrap_or_else(|| entry.value.to_string());
-                format!("element\0{}\0{mark}", entry.key.join("\0"))
+                ["element", &entry.key.join("\0"), &mark].join("\0")
             }
         }
     }

@@ -283,7 +283,7 @@ fn recorded(site: &Site, record: &Record, targets: &[Target]) -> Wanted {
     let mut wanted =
         Wanted { pieces: vec![Vec::new(); targets.len()], notes: vec![Vec::new(); targets.len()], ..Wanted::default() };
     for claim in &record.claims {
-        let path = site.locate(&claim.path);
+        let path = site.locate(&claim.path).into_owned();
         let identity = crate::ledger::identity(site, &record.name, &path, &claim.holds);
         let index = wanted.wants.len();
         wanted.wants.push(Want { path, identity, holds: claim.holds.clone(), content: None, config: None });

@@ -14,7 +14,7 @@ use std::{
     path::PathBuf,
 };
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use serde_json::Value;
 use tackroom_core::{Error, Surface, plugin::Content};
 
@@ -151,13 +151,14 @@ struct Planner<'a> {
 pub fn plan(input: &Input<'_>, configs: &mut SharedFiles) -> Plan {
     let mut comparer = Comparer::new(input.site, input.record, input.neighbours, configs);
     let looks = input.wanted.wants.iter().map(|want| comparer.look(want)).collect();
-    let (jobs, claims, entered, frozen) = Default::default();
+    let (jobs, entered, frozen) = Default::default();
+    let claims = Vec::with_capacity(input.wanted.wants.len());
     let mut planner =
         Planner { input, comparer, plan: Plan { looks, ..Plan::default() }, jobs, claims, entered, frozen };
     planner.recover();
     planner.spread_failures();
     let demands = planner.demands();
-    let mut dealt_with = HashSet::default();
+    let mut dealt_with = HashSet::with_capacity(demands.len());
     for (index, (want, demand)) in input.wanted.wants.iter().zip(demands).enumerate() {
         if !demand.owners.is_empty() || !demand.holders.is_empty() {
             dealt_with.insert(&want.identity);

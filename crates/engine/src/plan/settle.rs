@@ -2,11 +2,12 @@
 
 use std::{
     collections::BTreeSet,
+    ffi::OsStr,
     fs,
     path::{Path, PathBuf},
 };
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 use tackroom_core::{Error, ErrorKind};
 
 use super::{Edit, Job, Owners, Plan, Planner};
@@ -38,14 +39,14 @@ impl Planner<'_> {
         let in_use = with_ancestors(self.claims.iter().map(|(identity, _)| &identity.0));
         let (used, unused): (BTreeSet<_>, BTreeSet<_>) = std::mem::take(&mut self.plan.made.folders)
             .into_iter()
-            .partition(|folder| in_use.contains(&*site.locate(folder)));
+            .partition(|folder| in_use.contains(site.locate(folder).as_os_str()));
         let unused = unused.iter().rev().map(|folder| site.links.real_folder_of(&site.locate(folder)));
         self.plan.prunes = unused.filter(|folder| site.confine(folder).is_ok()).collect();
         self.plan.made.folders = used;
         self.plan
             .made
             .files
-            .retain(|file, touched| *touched != Touched::default() && in_use.contains(&*site.locate(file)));
+            .retain(|file, touched| *touched != Touched::default() && in_use.contains(site.locate(file).as_os_str()));
         self.claims.sort_by(|(a, first), (b, second)| (&first.path, &a.1).cmp(&(&second.path, &b.1)));
         self.plan.claims = self.claims.into_iter().map(|(_, claim)| claim).collect();
         self.plan.writes.sort_by_key(|write| write.registers);
@@ -58,7 +59,7 @@ impl Planner<'_> {
         let (site, made) = (self.input.site, &self.input.record.made);
         let spell = |real: PathBuf| site.confine(&real).ok().map(|()| site.spell(&real));
         let folders = made.folders.iter().filter_map(|folder| spell(site.links.real_folder_of(&site.locate(folder))));
-        self.plan.made.folders.extend(folders);
+        self.plan.made.folders = folders.collect();
         for (file, touched) in &made.files {
             let path = site.locate(file);
             let real = site.links.real(&path);
@@ -72,7 +73,9 @@ impl Planner<'_> {
     /// Takes on what other plugins made around the places that we move into, or are about to change.
     fn inherit(&mut self, entered: &BTreeSet<PathBuf>) {
         let site = self.input.site;
-        for path in with_ancestors(entered.iter().chain(self.jobs.keys())).into_iter().map(|path| site.spell(path)) {
+        for path in
+            with_ancestors(entered.iter().chain(self.jobs.keys())).into_iter().map(|path| site.spell(path.as_ref()))
+        {
             for made in self.input.neighbours.records().iter().map(|record| &record.made) {
                 if let Some(touched) = made.files.get(&path) {
                     self.plan.made.files.entry(path.clone()).or_default().merge(touched);
@@ -139,11 +142,11 @@ impl Planner<'_> {
     }
 }
 
-fn with_ancestors<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> HashSet<&'p Path> {
-    let mut all = HashSet::default();
+fn with_ancestors<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> HashSet<&'p OsStr> {
+    let mut all = HashSet::with_capacity(2 * paths.size_hint().0);
     for path in paths {
         // Above a folder that is known, all are.
-        path.ancestors().take_while(|folder| all.insert(*folder)).for_each(drop);
+        path.ancestors().take_while(|folder| all.insert(folder.as_os_str())).for_each(drop);
     }
     all
 }

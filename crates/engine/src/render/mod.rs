@@ -13,11 +13,12 @@ mod tree;
 
 use std::{
     collections::BTreeMap,
+    ffi::OsString,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use serde_json::Value;
 use tackroom_core::{
     Backend, Context, Gate, Layout, Location, Surface,
@@ -29,7 +30,7 @@ use tackroom_edit::{Format, Tolerance};
 use tackroom_runner::Invocation;
 
 use crate::{
-    ledger::{Entry, Hold, Identity, Record, identity},
+    ledger::{Entry, Hold, Identity, Record, identity, real_file},
     site::Site,
     sum::Sum,
 };
@@ -150,16 +151,18 @@ struct Renderer<'a> {
     data: String,
     runner: String,
     /// The real paths that the plugin holds or made.
-    held: HashSet<PathBuf>,
+    held: HashSet<OsString>,
     out: Wanted,
 }
 
 pub fn render(input: Input<'_>) -> Wanted {
     let Input { site, plugin, program, targets, record, .. } = input;
-    let claimed = record.iter().flat_map(|record| &record.claims);
-    let mut held: HashSet<_> =
-        claimed.map(|claim| identity(site, &plugin.name, &site.locate(&claim.path), &claim.holds).0).collect();
-    held.extend(record.iter().flat_map(|record| &record.made.folders).map(|folder| site.locate(folder)));
+    let (claims, made) = record.map(|record| (&record.claims[..], &record.made.folders)).unzip();
+    let claims = claims.unwrap_or_default();
+    let claimed = claims.iter().map(|claim| real_file(site, &site.locate(&claim.path), &claim.holds));
+    let made = made.into_iter().flatten().map(|folder| site.locate(folder).into_owned());
+    let held = claimed.chain(made).map(OsString::from).collect();
+    let piece_count = Surface::ALL.iter().map(|surface| names_on(plugin, *surface).len()).sum();
     let mut renderer = Renderer {
         input,
         root: site.spell(&site.folder.plugin(&plugin.name)),
@@ -167,9 +170,11 @@ pub fn render(input: Input<'_>) -> Wanted {
         runner: if site.project().is_some() { program.to_owned() } else { site.spell(&site.runner(program)) },
         held,
         out: Wanted {
-            pieces: vec![Vec::new(); targets.len()],
+            wants: Vec::with_capacity(claims.len()),
+            groups: Vec::new(),
+            pieces: targets.iter().map(|_| Vec::with_capacity(piece_count)).collect(),
             notes: vec![Vec::new(); targets.len()],
-            ..Wanted::default()
+            index: HashMap::with_capacity(claims.len()),
         },
     };
     for (which, target) in targets.iter().enumerate().filter(|(_, target)| !target.departed) {
@@ -184,7 +189,7 @@ pub fn render(input: Input<'_>) -> Wanted {
     renderer.subagents();
     renderer.skills();
     renderer.instructions();
-    renderer.out.pieces.iter_mut().for_each(|pieces| pieces.sort_by_key(|piece| piece.surface));
+    renderer.out.pieces.iter_mut().for_each(|pieces| pieces.sort_by_cached_key(|piece| piece.surface));
     renderer.out
 }
 
@@ -269,7 +274,7 @@ impl Renderer<'_> {
     }
 
     fn is_held(&self, path: &Path) -> bool {
-        self.held.contains(&self.input.site.links.real_folder_of(path))
+        self.held.contains(self.input.site.links.real_folder_of(path).as_os_str())
     }
 
     /// Adds a want. If another harness already wants that place, the two share its rendering.

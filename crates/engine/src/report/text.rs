@@ -257,6 +257,7 @@ impl Printer<'_, '_> {
                 .max()
                 .unwrap_or(0)
         };
+        let widths: Vec<_> = (0..surfaces.len() + 2).map(width).collect();
         self.line("", "")?;
         for row in &rows {
             let mut gap = 2;
@@ -265,7 +266,7 @@ impl Printer<'_, '_> {
                     self.paint("", &" ".repeat(std::mem::take(&mut gap)))?;
                     self.paint(style, text)?;
                 }
-                gap += width(column) - text.len() + 2;
+                gap += widths[column] - text.len() + 2;
             }
             self.line("", "")?;
         }
