@@ -59,7 +59,7 @@ impl Planner<'_> {
         let (site, made) = (self.input.site, &self.input.record.made);
         let spell = |real: PathBuf| site.confine(&real).ok().map(|()| site.spell(&real));
         let folders = made.folders.iter().filter_map(|folder| spell(site.links.real_folder_of(&site.locate(folder))));
-        self.plan.made.folders = folders.collect();
+        self.plan.made.folders.extend(folders);
         for (file, touched) in &made.files {
             let path = site.locate(file);
             let real = site.links.real(&path);
