@@ -9,6 +9,7 @@ mod disk;
 mod job;
 mod ledger;
 mod ops;
+mod order;
 mod plan;
 mod render;
 pub mod report;

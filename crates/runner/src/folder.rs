@@ -82,13 +82,13 @@ impl Manifest {
 
     fn read(path: &Path) -> Result<Self, String> {
         let unusable = |cause: String| format!("cannot use {}: {cause}; install the plugin again", path.display());
-        let bytes = fs::read(path).map_err(|cause| unusable(cause.to_string()))?;
-        let cause = match serde_json::from_slice::<Self>(&bytes) {
+        let text = fs::read_to_string(path).map_err(|cause| unusable(cause.to_string()))?;
+        let cause = match serde_json::from_str::<Self>(&text) {
             Ok(manifest) if manifest.format == FORMAT => return Ok(manifest),
             Ok(_) => "it states no known format".to_owned(),
             Err(cause) => cause.to_string(),
         };
-        match serde_json::from_slice::<Value>(&bytes).ok().and_then(|value| value["format"].as_u64()) {
+        match text.parse::<Value>().ok().and_then(|value| value["format"].as_u64()) {
             Some(format) if format > FORMAT => {
                 Err(format!("{} is in the newer format {format}; upgrade the program that runs it", path.display()))
             }

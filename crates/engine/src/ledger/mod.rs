@@ -177,7 +177,7 @@ impl<'a> Ledger<'a> {
                 Ok(_) => "its format is unknown".to_owned(),
                 Err(cause) => cause.to_string(),
             };
-        let loose: Value = serde_json::from_slice(bytes).unwrap_or_default();
+        let loose: Value = String::from_utf8_lossy(bytes).parse().unwrap_or_default();
         match loose["format"].as_u64().filter(|format| *format > FORMAT) {
             Some(format) => self.too_new(name, format, &loose),
             None => Stored::Damaged(self.damage(name, &format!("the record is damaged: {cause}"))),

@@ -30,7 +30,7 @@ impl Names {
 
 impl From<Vec<String>> for Names {
     fn from(mut names: Vec<String>) -> Self {
-        names.sort_unstable();
+        names.sort();
         names.dedup();
         Self(names)
     }

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     job::{Job, Loaded, Package},
     ledger::{Phase, Record, Stored},
+    order,
     report::{HarnessReport, Outcome, PluginReport, Report, Verb},
     view::Disk,
 };
@@ -71,7 +72,7 @@ pub fn heal(job: &Job, package: Option<&Package>) -> Result<Report, Error> {
         // Whoever holds the lock is at work on these files, and a session must not wait for that.
         healed.or_else(|error| if error.kind() == ErrorKind::Busy { Ok(()) } else { Err(error) })?;
     }
-    results.sort_by(|a, b| a.0.cmp(&b.0));
+    order::sort_by(&mut results, |a, b| a.0.cmp(&b.0));
     gather(job, Verb::Heal, false, results)
 }
 

@@ -12,6 +12,7 @@ use crate::{
     copy::{CopyPlan, Health},
     job::Loaded,
     ledger::{Claim, Ledger, Neighbours, Phase, Record},
+    order,
     plan::{self, Plan, Standing},
     render::{self, Piece, Target, Want, Wanted},
     report::{
@@ -140,7 +141,7 @@ impl Session<'_> {
             }
             report.harnesses.push(other);
         }
-        report.harnesses.sort_by(|a, b| a.id.cmp(&b.id));
+        order::sort_by(&mut report.harnesses, |a, b| a.id.cmp(&b.id));
         report.outdated = !is_applied && (copy.is_new_version || old.phase != Phase::Installed);
         if report.outdated {
             let (cause, verb) = if old.phase == Phase::Installed {

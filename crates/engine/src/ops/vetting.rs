@@ -100,7 +100,7 @@ impl Versions {
     }
 
     fn known(&mut self) -> &mut BTreeMap<String, Option<String>> {
-        let read = || serde_json::from_slice(&disk::read(&self.path).ok()??).ok();
+        let read = || serde_json::from_str(str::from_utf8(&disk::read(&self.path).ok()??).ok()?).ok();
         self.known.get_or_insert_with(|| read().unwrap_or_default())
     }
 

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     ledger::{Claim, Hold, Identity},
+    order,
     report::Removed,
 };
 
@@ -18,7 +19,7 @@ impl Planner<'_> {
         let unwanted = self.comparer.held.iter().filter(|(identity, _)| !dealt_with.contains(identity));
         let mut unwanted: Vec<(Identity, Vec<&Claim>)> =
             unwanted.map(|(identity, claims)| (identity.clone(), claims.clone())).collect();
-        unwanted.sort_by(|a, b| a.0.cmp(&b.0));
+        order::sort_by(&mut unwanted, |a, b| a.0.cmp(&b.0));
         let mut going = Vec::new();
         for (identity, claims) in unwanted {
             let all = claims.iter().flat_map(|claim| claim.owners.iter().map(move |owner| (owner, claim)));

@@ -14,6 +14,7 @@ use super::{Edit, Job, Owners, Plan, Planner};
 use crate::{
     disk::is_same,
     ledger::{Hold, Touched},
+    order,
 };
 
 impl Planner<'_> {
@@ -47,10 +48,10 @@ impl Planner<'_> {
             .made
             .files
             .retain(|file, touched| *touched != Touched::default() && in_use.contains(site.locate(file).as_os_str()));
-        self.claims.sort_by(|(a, first), (b, second)| (&first.path, &a.1).cmp(&(&second.path, &b.1)));
+        order::sort_by(&mut self.claims, |(a, first), (b, second)| (&first.path, &a.1).cmp(&(&second.path, &b.1)));
         self.plan.claims = self.claims.into_iter().map(|(_, claim)| claim).collect();
-        self.plan.writes.sort_by_key(|write| write.registers);
-        self.plan.removals.sort_by_key(|removal| !removal.registers);
+        order::sort_by_key(&mut self.plan.writes, |write| write.registers);
+        order::sort_by_key(&mut self.plan.removals, |removal| !removal.registers);
         self.plan
     }
 

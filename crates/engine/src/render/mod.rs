@@ -31,6 +31,7 @@ use tackroom_runner::Invocation;
 
 use crate::{
     ledger::{Entry, Hold, Identity, Record, identity, real_file},
+    order,
     site::Site,
     sum::Sum,
 };
@@ -189,7 +190,7 @@ pub fn render(input: Input<'_>) -> Wanted {
     renderer.subagents();
     renderer.skills();
     renderer.instructions();
-    renderer.out.pieces.iter_mut().for_each(|pieces| pieces.sort_by_cached_key(|piece| piece.surface));
+    renderer.out.pieces.iter_mut().for_each(|pieces| order::sort_by_key(pieces, |piece| piece.surface));
     renderer.out
 }
 

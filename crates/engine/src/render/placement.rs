@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::order;
+
 /// A place, as a harness names it and with its links followed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spot {
@@ -98,7 +100,9 @@ fn cover(readers: &[Reader], common: &[&Spot]) -> Vec<Placement> {
     }
     let reach = |spot: &Spot| readers.iter().filter(|reader| reader.is_served_by(spot)).count();
     // A lent or common place holds the piece already or was chosen for it, so it goes last and nothing has to move.
-    placements.sort_by_cached_key(|placement| (!placement.is_own, reach(&placement.spot)));
+    let mut ranked: Vec<_> = placements.into_iter().map(|it| ((!it.is_own, reach(&it.spot)), it)).collect();
+    order::sort_by_key(&mut ranked, |(rank, _)| *rank);
+    let mut placements: Vec<_> = ranked.into_iter().map(|(_, placement)| placement).collect();
     let mut index = 0;
     while index < placements.len() {
         let has_another = |reader: &Reader| {

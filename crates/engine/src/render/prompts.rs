@@ -13,7 +13,7 @@ use super::{
     placement::{Common, Reader, Spot, place},
     text::slug,
 };
-use crate::{ledger::Identity, site::below, sum};
+use crate::{ledger::Identity, order, site::below, sum};
 
 /// A piece's files, by their path in the folder. The first is the main one.
 pub struct Drafted {
@@ -100,7 +100,7 @@ impl Renderer<'_> {
             .collect();
         let mut spots: Vec<_> =
             reach.into_values().filter(|(count, spot)| *count > 1 || in_use.contains(&spot.path)).collect();
-        spots.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+        order::sort_by_key(&mut spots, |(count, _)| std::cmp::Reverse(*count));
         spots
             .into_iter()
             .map(|(_, spot)| Common { spot: spot.clone(), is_in_use: in_use.contains(&spot.path) })
@@ -122,7 +122,7 @@ impl Renderer<'_> {
             let served = || placement.served.iter().map(|reader| &readers[*reader]);
             let mut beside: Vec<&Path> =
                 served().flat_map(|reader| reader.own.iter().chain(&reader.also)).map(|spot| &*spot.real).collect();
-            beside.sort_by_key(|folder| folder.as_os_str());
+            order::sort_by_key(&mut beside, |folder| folder.as_os_str());
             beside.dedup_by_key(|folder| folder.as_os_str());
             beside.retain(|folder| !placement.spot.is_at(folder));
             for prompt in prompts {

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use tackroom_core::plugin::Prompt;
 
 use super::Renderer;
+use crate::order;
 
 const MAX_NAME: usize = 64;
 const MAX_DESCRIPTION: usize = 1024;
@@ -90,7 +91,7 @@ impl Renderer<'_> {
 /// A flat TOML file. Written here so that a harness whose configs are JSON needs no TOML editor for its commands.
 pub fn toml_file(table: &Map<String, Value>, last: &str) -> String {
     let mut pairs: Vec<_> = table.iter().collect();
-    pairs.sort_by_key(|(key, _)| (*key == last, *key != "name", *key));
+    order::sort_by_key(&mut pairs, |(key, _)| (*key == last, *key != "name", *key));
     pairs.iter().map(|(key, value)| format!("{key} = {}\n", toml_value(value))).collect()
 }
 

@@ -12,6 +12,7 @@ use crate::{
     copy::Health,
     disk::is_same,
     ledger::Hold,
+    order,
     plan::{Look, Plan, Released, SharedFiles, Standing, handlers, is_switched_off},
     render::{Piece, Refusal, Target, Want, Wanted},
     site::Site,
@@ -101,7 +102,7 @@ impl Judge<'_> {
         report.removed.extend(
             plan.unshared.iter().filter(|(owner, _)| *owner == id && self.is_applied).map(|(_, piece)| piece.clone()),
         );
-        report.removed.sort();
+        order::sort_by(&mut report.removed, Ord::cmp);
         report.removed.dedup();
         report
             .removed
@@ -284,7 +285,7 @@ impl Judge<'_> {
                     .then(|| "you had the same one already, and it stays yours".to_owned()),
             );
         }
-        gates.sort_by_key(|gate| gate.kind);
+        order::sort_by_key(&mut gates, |gate| gate.kind);
         match gates.first().map(|gate| gate.kind) {
             Some(kind) => {
                 let state = state_behind(kind);
