@@ -82,7 +82,7 @@ impl Session<'_> {
         let vanished: Vec<_> = plan.removed_by_user.iter().copied().filter(has_vanished).collect();
         for id in vanished.iter().filter(|_| verb != Verb::Status) {
             new.harnesses.remove(*id);
-            plan.claims.retain_mut(|claim| !claim.owners.remove(*id) || !claim.owners.is_empty());
+            plan.claims.retain_mut(|claim| !claim.owners.remove(id) || !claim.owners.is_empty());
         }
         let copy = match loaded {
             Some(loaded) => self.describe(&mut new, old, loaded, &wanted, &mut plan),

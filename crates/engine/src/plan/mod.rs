@@ -257,7 +257,7 @@ impl Planner<'_> {
         let Input { site, force, releases, .. } = *self.input;
         let old = self.comparer.claims(&want.identity).to_vec();
         let staying = old.iter().flat_map(|claim| {
-            claim.owners.iter().filter(|owner| !releases(owner, claim) || demand.holders.contains(*owner))
+            claim.owners.iter().filter(|owner| !releases(owner, claim) || demand.holders.contains(owner))
         });
         let is_asked_for = !demand.owners.is_empty();
         let mut owners = std::mem::take(&mut demand.owners);
@@ -292,7 +292,7 @@ impl Planner<'_> {
         if !matches!(standing, Standing::Current) || old.is_empty() {
             self.entered.insert(want.identity.0.clone());
         }
-        let had = |owner: &&String| old.iter().any(|claim| claim.owners.contains(*owner));
+        let had = |owner: &&String| old.iter().any(|claim| claim.owners.contains(owner));
         owners.iter().filter(|owner| !had(owner)).for_each(|owner| self.plan.changed.insert(owner));
         let (surface, pieces) = (demand.surface, demand.pieces);
         let (path, holds, (displaced, mode)) = (site.spell(&want.path), want.holds.clone(), displaced.unzip());
