@@ -57,16 +57,17 @@ pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadl
     });
     settled.ok();
     typing.keys.iter().try_for_each(|key| press(&[key]))?;
-    press(&["-l", &typing.prompt])?;
-    let last_word = typing.prompt.rsplit(' ').next().unwrap_or_default();
-    deadline.wait_for("the prompt to show", || Ok(screen()?.contains(last_word)))?;
     let deadline = Deadline(deadline.0.min(Instant::now() + TURN_LIMIT));
-    // A busy interface can lose the key, and on an empty prompt it does nothing.
-    deadline.wait_for("a request to the model", || {
-        press(&["Enter"])?;
-        let asked = || screen().map(|_| !recorder.lock().requests.is_empty());
-        Ok(Deadline(Instant::now() + 8 * PAUSE).wait_for("a request", asked).is_ok())
-    })?;
+    // A busy interface can lose keys, so they are pressed again until they show an effect.
+    let press_until = |keys: &[&str], effect: &str, has_come: &dyn Fn(&str) -> bool| {
+        deadline.wait_for(effect, || {
+            press(keys)?;
+            Ok(Deadline(Instant::now() + 8 * PAUSE).wait_for(effect, || Ok(has_come(&screen()?))).is_ok())
+        })
+    };
+    let last_word = typing.prompt.rsplit(' ').next().unwrap_or_default();
+    press_until(&["-l", &typing.prompt], "the prompt to show", &|screen| screen.contains(last_word))?;
+    press_until(&["Enter"], "a request to the model", &|_| !recorder.lock().requests.is_empty())?;
     deadline.wait_for("the turn to end", || {
         screen()?;
         Ok(recorder.lock().finished)
