@@ -56,7 +56,15 @@ impl<'a> Disk<'a> {
     }
 
     fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
-        self.planned(path).cloned().unwrap_or_else(|| self.exists(path).then(|| read(path).ok()?)?)
+        if let Some(planned) = self.planned(path) {
+            return planned.clone();
+        }
+        if self.present.borrow().get(path.as_os_str()) == Some(&false) {
+            return None;
+        }
+        let bytes = read(path).ok()?;
+        self.present.borrow_mut().insert(path.into(), bytes.is_some());
+        bytes
     }
 
     /// Whether we created something that has these two names.
