@@ -17,8 +17,10 @@ const STEP: usize = 16;
 const LARGEST: usize = 1024;
 /// Also the most that can lie unused, since a free block serves only its own size and thread.
 const ARENA_BYTES: usize = 2 << 20;
+/// After the first, each stretch of the arena gets its pages in one call, which costs less than a fault for each.
+const STRETCH: usize = 64 << 10;
 
-#[repr(align(16))]
+#[repr(align(4096))]
 struct Arena(UnsafeCell<[u8; ARENA_BYTES]>);
 
 // SAFETY: `USED` gives each stretch of it away once.
@@ -58,7 +60,12 @@ fn take(class: usize) -> Option<*mut u8> {
     reused.or_else(|| {
         // The first look keeps the count from growing on, and so from wrapping.
         let start = (USED.load(Relaxed) < ARENA_BYTES).then(|| USED.fetch_add(class * STEP, Relaxed))?;
-        (start + class * STEP <= ARENA_BYTES).then(|| ARENA.0.get().cast::<u8>().wrapping_add(start))
+        let (arena, end) = (ARENA.0.get().cast::<u8>(), start + class * STEP);
+        if start / STRETCH < end / STRETCH && end < ARENA_BYTES {
+            // SAFETY: the stretch is in the arena, and no byte of it changes. An old kernel refuses, which is fine.
+            unsafe { libc::madvise(arena.add(end - end % STRETCH).cast(), STRETCH, libc::MADV_POPULATE_WRITE) };
+        }
+        (end <= ARENA_BYTES).then(|| arena.wrapping_add(start))
     })
 }
 
