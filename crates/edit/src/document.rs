@@ -62,7 +62,7 @@ impl Document {
     /// The top-level keys, sorted.
     pub fn keys(&self) -> Vec<String> {
         let mut keys = self.editor.keys();
-        keys.sort_unstable();
+        keys.sort();
         keys.dedup();
         keys
     }

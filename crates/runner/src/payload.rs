@@ -114,9 +114,8 @@ pub(crate) fn rename<'a>(object: &mut Value, pairs: impl Iterator<Item = (&'a st
 impl Translated {
     /// A tool's input with the harness's keys again: of several spellings, the one that `original` used.
     pub(crate) fn their_input(&self, mut input: Value, original: &Value) -> Value {
-        let mut keys = self.keys.to_vec();
-        keys.sort_by_key(|(_, theirs)| !has_key(original, theirs));
-        rename(&mut input, keys.into_iter());
+        let (used, others): (Vec<_>, Vec<_>) = self.keys.iter().partition(|(_, theirs)| has_key(original, theirs));
+        rename(&mut input, used.into_iter().chain(others));
         input
     }
 

@@ -43,7 +43,7 @@ pub fn support(hook: &Hook, protocol: &Protocol) -> Result<Vec<String>, String> 
     }
     let is_known = |key: &&str| Handler::KEYS.contains(key) || *key == "asyncRewake" || key.starts_with("rewake");
     let mut ignored: Vec<_> = hook.handler.keys().map(String::as_str).filter(|key| !is_known(key)).collect();
-    ignored.sort_unstable();
+    ignored.sort();
     if !ignored.is_empty() {
         notes.push(format!("ignores {}", ignored.join(", ")));
     }

@@ -229,7 +229,7 @@ fn size(kit: &Kit) -> Result<Vec<Line>> {
             what: "stripped host, claude alone".into(),
             ours: format!("{claude:.2} MB"),
             peers: format!("agentgear {their_claude:.2} MB"),
-            ratio: format!("{:.0}% smaller than with every harness", 100.0 * (1.0 - claude / all)),
+            ratio: format!("{:.1}% smaller than with every harness", 100.0 * (1.0 - claude / all)),
             target: "at least a third smaller".into(),
             holds: claude <= all * 2.0 / 3.0,
         },

@@ -119,7 +119,7 @@ impl Speller<'_> {
             entry.extend(server.extras.clone());
         } else if !server.extras.is_empty() {
             let mut lost: Vec<_> = server.extras.keys().map(String::as_str).collect();
-            lost.sort_unstable();
+            lost.sort();
             self.piece.notes.push(format!("not carried: {}", lost.join(", ")));
         }
         dialect.finish.map_or(Ok(()), |finish| finish(&server.name, &mut entry))?;

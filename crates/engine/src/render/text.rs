@@ -45,7 +45,7 @@ pub fn description(prompt: &Prompt, notes: &mut Vec<String>) -> String {
 pub fn note_lost_keys(prompt: &Prompt, carried: &dyn Fn(&str) -> bool, notes: &mut Vec<String>) {
     let is_lost = |key: &&str| !matches!(*key, "name" | "description") && !carried(key);
     let mut lost: Vec<_> = prompt.front.keys().map(String::as_str).filter(is_lost).collect();
-    lost.sort_unstable();
+    lost.sort();
     if !lost.is_empty() {
         let widens =
             if lost.contains(&"disallowed-tools") { ", so it may use tools that the plugin forbids" } else { "" };

@@ -83,7 +83,7 @@ impl Loader {
         if settings.contains_key("statusLine") && self.plugin.status_line.is_none() {
             self.warn(site, flaw("`statusLine` does nothing in this file", format!("move it to {OWN_MANIFEST}")));
         }
-        parts.sort_unstable();
+        parts.sort();
         self.plugin.native_parts = parts;
         Ok(())
     }
