@@ -69,9 +69,11 @@ fn take(class: usize) -> Option<*mut u8> {
     })
 }
 
+// Inlined into every caller, these would add a megabyte.
 // SAFETY: a block of the arena has one holder or is in one list, and keeps its class. Any other is the system's, with
 // the caller's layout. No size is zero, so every block has room for an address.
 unsafe impl GlobalAlloc for Pool {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let pooled = is_small(layout).then(|| take(class_of(layout.size()))).flatten();
         pooled.unwrap_or_else(|| unsafe { System.alloc(layout) })
@@ -81,6 +83,7 @@ unsafe impl GlobalAlloc for Pool {
         unsafe { System.alloc_zeroed(layout) }
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if is_in_arena(block) {
             let next = FREE.with(|free| free[class_of(layout.size())].replace(block));
@@ -90,6 +93,7 @@ unsafe impl GlobalAlloc for Pool {
         }
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         if !is_in_arena(block) {
             return unsafe { System.realloc(block, layout, size) };

@@ -14,6 +14,7 @@ use tackroom_core::{Error, ErrorKind};
 
 /// The largest config or record that is read.
 pub const MAX_CONFIG_BYTES: u64 = 256 * 1024 * 1024;
+const MAX_KEPT_BYTES: usize = 256 * 1024;
 const MAX_LINK_HOPS: u8 = 40;
 
 /// Follows links by hand, since a dangling one has a target too. Each path is looked at once.
@@ -98,6 +99,27 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
             refuse(ErrorKind::Limit, format!("larger than {} MiB", MAX_CONFIG_BYTES >> 20), "make the file smaller")
         }
         Ok(found) => read_sized(path, found.len() as usize).map(Some).map_err(|cause| Error::io(path, &cause)),
+    }
+}
+
+/// Small files that have been read, for several readers to share. A clone is the same one.
+#[derive(Clone, Default)]
+pub struct Reads(Rc<RefCell<HashMap<OsString, Vec<u8>>>>);
+
+impl Reads {
+    pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, Error> {
+        if let Some(known) = self.0.borrow().get(path.as_os_str()) {
+            return Ok(Some(known.clone()));
+        }
+        let bytes = read(path)?;
+        if let Some(small) = bytes.as_ref().filter(|bytes| bytes.len() <= MAX_KEPT_BYTES) {
+            self.0.borrow_mut().insert(path.into(), small.clone());
+        }
+        Ok(bytes)
+    }
+
+    pub fn forget(&self, path: &Path) {
+        self.0.borrow_mut().remove(path.as_os_str());
     }
 }
 

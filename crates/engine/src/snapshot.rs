@@ -20,7 +20,9 @@ pub struct Snapshot<'a> {
 
 impl<'a> Snapshot<'a> {
     pub fn new(ledger: &'a Ledger<'a>) -> Rc<Self> {
-        Rc::new(Self { disk: Disk::under(ledger), configs: RefCell::default(), ledger, revision: ledger.revision() })
+        let disk = Disk::under(ledger);
+        let configs = RefCell::new(SharedFiles::sharing(disk.reads.clone()));
+        Rc::new(Self { disk, configs, ledger, revision: ledger.revision() })
     }
 
     /// The disk as it would be after `plan`, for a dry run.

@@ -14,7 +14,7 @@ use tackroom_core::{Host, Scope, View};
 use tackroom_edit::{Document, Format, Scaffold, Tolerance};
 
 use crate::{
-    disk::{Links, read},
+    disk::{Links, Reads},
     ledger::{Hold, Ledger, Record},
     site::Site,
 };
@@ -28,6 +28,7 @@ pub struct Disk<'a> {
     /// The ledgers that no session has open.
     others: OnceCell<Vec<(Site, Vec<Rc<Record>>)>>,
     links: Links,
+    pub(crate) reads: Reads,
     present: RefCell<HashMap<OsString, bool>>,
     ours: RefCell<HashMap<OsString, bool>>,
     values: RefCell<HashMap<OsString, Rc<Value>>>,
@@ -37,8 +38,19 @@ pub struct Disk<'a> {
 impl<'a> Disk<'a> {
     /// The disk of `host`. It knows what was created at user scope and at `scope`.
     pub fn new(host: &Host, scope: &Scope) -> Self {
-        let (others, links, present, ours, values, planned) = Default::default();
-        Self { host: host.clone(), scope: scope.clone(), ledger: None, others, links, present, ours, values, planned }
+        let (others, links, reads, present, ours, values, planned) = Default::default();
+        Self {
+            host: host.clone(),
+            scope: scope.clone(),
+            ledger: None,
+            others,
+            links,
+            reads,
+            present,
+            ours,
+            values,
+            planned,
+        }
     }
 
     pub(crate) fn under(ledger: &'a Ledger<'a>) -> Self {
@@ -62,7 +74,7 @@ impl<'a> Disk<'a> {
         if self.present.borrow().get(path.as_os_str()) == Some(&false) {
             return None;
         }
-        let bytes = read(path).ok()?;
+        let bytes = self.reads.read(path).ok()?;
         self.present.borrow_mut().insert(path.into(), bytes.is_some());
         bytes
     }

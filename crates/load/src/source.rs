@@ -203,7 +203,8 @@ fn subfolder(root: &Path, path: &str, origin: &Origin) -> Result<PathBuf, Error>
         let error = Error::new(ErrorKind::Source, format!("the source folder cannot be opened: {cause}"));
         error.with_path(root).with_hint("install the plugin again from where it is now")
     })?;
-    let real = fs::canonicalize(root.join(path)).ok().filter(|real| real.is_dir());
+    let real = if path.is_empty() { Ok(root.clone()) } else { fs::canonicalize(root.join(path)) };
+    let real = real.ok().filter(|real| real.is_dir());
     let real = real.ok_or_else(|| no_folder(path, origin))?;
     let inner = real.strip_prefix(&root).map_err(|_| leaves(path, origin))?;
     if inner.iter().any(|name| name.eq_ignore_ascii_case(".git")) { Err(leaves(path, origin)) } else { Ok(real) }

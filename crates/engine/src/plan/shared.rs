@@ -12,7 +12,7 @@ use super::{
     entries::{self, Found},
 };
 use crate::{
-    disk,
+    disk::Reads,
     ledger::{Entry, Hold, Touched},
 };
 
@@ -63,7 +63,10 @@ struct Opened {
 }
 
 #[derive(Default)]
-pub struct SharedFiles(HashMap<OsString, Result<Opened, Error>>);
+pub struct SharedFiles {
+    opened: HashMap<OsString, Result<Opened, Error>>,
+    reads: Reads,
+}
 
 pub fn refusal(path: &Path, cause: &tackroom_edit::Error) -> Error {
     let line = cause.line.map(|line| format!("line {line}: ")).unwrap_or_default();
@@ -81,15 +84,19 @@ fn parse(path: &Path, bytes: Option<&[u8]>, format: Format, scaffold: Scaffold) 
 }
 
 impl SharedFiles {
+    pub fn sharing(reads: Reads) -> Self {
+        Self { opened: HashMap::default(), reads }
+    }
+
     /// The files as these edits would leave them.
     pub fn after(edits: &[Edit]) -> Self {
         let opened = |edit: &Edit| Ok(Opened { bytes: edit.after.clone(), ..Opened::default() });
-        Self(edits.iter().map(|edit| (edit.path.clone().into(), opened(edit))).collect())
+        Self { opened: edits.iter().map(|edit| (edit.path.clone().into(), opened(edit))).collect(), ..Self::default() }
     }
 
     fn open(&mut self, path: &Path) -> Result<&mut Opened, Error> {
-        let open = || disk::read(path).map(|bytes| Opened { bytes, ..Opened::default() });
-        self.0.entry(path.into()).or_insert_with(open).as_mut().map_err(|error| error.clone())
+        let open = || self.reads.read(path).map(|bytes| Opened { bytes, ..Opened::default() });
+        self.opened.entry(path.into()).or_insert_with(open).as_mut().map_err(|error| error.clone())
     }
 
     pub fn document(&mut self, path: &Path, format: Format) -> Result<&Document, Error> {
@@ -147,7 +154,8 @@ impl SharedFiles {
     pub fn edit(&mut self, path: &Path, job: &Job) -> Result<(Option<Vec<u8>>, Edited), Error> {
         let opened = self.open(path)?;
         let (before, document) = (opened.bytes.take(), opened.document.take());
-        self.0.remove(path.as_os_str());
+        self.opened.remove(path.as_os_str());
+        self.reads.forget(path);
         let edited = job.run(path, before.as_deref(), document)?;
         Ok((before, edited))
     }
