@@ -18,6 +18,11 @@ pub trait View {
     /// A config, read leniently as TOML, YAML or JSON5 by its extension. Null when missing or unreadable.
     fn value(&self, path: &Path) -> Rc<Value>;
 
+    /// The names in a folder, in the order of their bytes.
+    fn names(&self, _folder: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     /// `path` with its links followed.
     fn real(&self, path: &Path) -> PathBuf {
         path.to_path_buf()

@@ -32,13 +32,14 @@ pub struct Disk<'a> {
     present: RefCell<HashMap<OsString, bool>>,
     ours: RefCell<HashMap<OsString, bool>>,
     values: RefCell<HashMap<OsString, Rc<Value>>>,
+    listings: RefCell<HashMap<OsString, Vec<String>>>,
     planned: HashMap<PathBuf, Option<Vec<u8>>>,
 }
 
 impl<'a> Disk<'a> {
     /// The disk of `host`. It knows what was created at user scope and at `scope`.
     pub fn new(host: &Host, scope: &Scope) -> Self {
-        let (others, links, reads, present, ours, values, planned) = Default::default();
+        let (others, links, reads, present, ours, values, listings, planned) = Default::default();
         Self {
             host: host.clone(),
             scope: scope.clone(),
@@ -49,6 +50,7 @@ impl<'a> Disk<'a> {
             present,
             ours,
             values,
+            listings,
             planned,
         }
     }
@@ -129,6 +131,16 @@ impl View for Disk<'_> {
             strict.or_else(|| Document::parse(bytes, format, Scaffold::default()).ok()?.get(&[]).ok()?)
         };
         once(&self.values, path, &|| Rc::new(self.bytes(path).and_then(parse).unwrap_or_default()))
+    }
+
+    fn names(&self, folder: &Path) -> Vec<String> {
+        let list = || {
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            names.sort();
+            names
+        };
+        once(&self.listings, folder, &list)
     }
 
     fn real(&self, path: &Path) -> PathBuf {

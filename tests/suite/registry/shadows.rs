@@ -73,6 +73,7 @@ const SHADOWS: &str = r#"
     devin | mcp | .devin/mcp_config.json | {"mcpServers": {"notes-local": {"command": "theirs"}}}
     devin | mcp | .devin/mcp_config.local.json | {"mcpServers": {"notes-local": {"command": "theirs"}}}
     droid | mcp | .factory/mcp.json | {"mcpServers": {"notes-local": {"command": "theirs"}}}
+    gemini | mcp | ~/.gemini/extensions/earlier/gemini-extension.json | {"mcpServers": {"notes-local": {"command": "theirs"}}}
     droid | commands | .factory/commands/note.md | Theirs.
     freebuff | skills | .claude/skills/note-style/SKILL.md | Theirs.
     gemini | mcp | ~/.gemini/settings.json | {"mcpServers": {"notes-local": {"command": "theirs"}}}
@@ -238,4 +239,18 @@ fn the_users_cursor_rule_is_active_only_below_the_home() {
     assert_eq!(sample_piece(&world.status(), "cursor", "instructions").state, State::Unknown);
     world.host.cwd = world.path("~/app");
     assert_eq!(sample_piece(&world.status(), "cursor", "instructions").state, State::Active);
+}
+
+#[test]
+fn a_name_that_another_extension_has_is_not_taken() {
+    let world = World::new(&["gemini"], PathScope::User);
+    world.put("~/.gemini/extensions/later/gemini-extension.json", r#"{"mcpServers": {"notes-local": {"url": "u"}}}"#);
+    world.put("~/.gemini/extensions/later/agents/note-checker.md", "Theirs.");
+    world.put("~/.gemini/extensions/later/skills/note-style/SKILL.md", "Theirs.");
+    for report in [world.install(), world.status()] {
+        let name_on = |surface| sample_piece(&report, "gemini", surface).installed_as.as_deref();
+        assert_eq!(name_on("subagents"), Some("field-notes-note-checker"));
+        assert_eq!(name_on("skills"), Some("field-notes-note-style"));
+        assert_ne!(sample_piece(&report, "gemini", "mcp").state, State::Shadowed, "ours loads first");
+    }
 }

@@ -16,6 +16,8 @@ pub struct Places {
     pub first_of: Vec<Location>,
     /// Places whose piece of the same name (for instructions, whose mere presence) wins over ours.
     pub above: Vec<Location>,
+    /// Places of other plugins, whose names a piece of ours must not take.
+    pub rivals: Vec<Location>,
     /// Whether it keeps one piece of each name. Otherwise a second copy loads twice.
     pub unique_names: bool,
 }
@@ -23,7 +25,8 @@ pub struct Places {
 impl Places {
     /// The harness's own place.
     pub fn new(own: Location) -> Self {
-        Self { own, also: Vec::new(), maybe: Vec::new(), first_of: Vec::new(), above: Vec::new(), unique_names: false }
+        let (also, maybe, first_of, above, rivals) = Default::default();
+        Self { own, also, maybe, first_of, above, rivals, unique_names: false }
     }
 
     /// Adds places that serve it as well.
@@ -51,6 +54,13 @@ impl Places {
     #[must_use]
     pub fn above(mut self, places: impl IntoIterator<Item = Location>) -> Self {
         self.above.extend(places);
+        self
+    }
+
+    /// Adds places of other plugins that share one set of names with ours.
+    #[must_use]
+    pub fn rivals(mut self, places: impl IntoIterator<Item = Location>) -> Self {
+        self.rivals.extend(places);
         self
     }
 

@@ -120,8 +120,11 @@ impl Renderer<'_> {
             let is_writers = readers[placement.writer].own.as_ref() == Some(&placement.spot);
             let supports = is_writers.then(|| self.supports(writer, surface));
             let served = || placement.served.iter().map(|reader| &readers[*reader]);
+            let rivals = served().filter_map(|reader| kind.places(&targets[reader.target])).flat_map(|it| &it.rivals);
+            let rivals: Vec<_> = rivals.map(|folder| self.resolve(folder)).collect();
             let mut beside: Vec<&Path> =
                 served().flat_map(|reader| reader.own.iter().chain(&reader.also)).map(|spot| &*spot.real).collect();
+            beside.extend(rivals.iter().map(PathBuf::as_path));
             order::sort_by_key(&mut beside, |folder| folder.as_os_str());
             beside.dedup_by_key(|folder| folder.as_os_str());
             beside.retain(|folder| !placement.spot.is_at(folder));

@@ -4,7 +4,7 @@ use tackroom_core::{
     prelude::*,
 };
 
-use crate::{HOME, SYSTEM, TRUST, extension_of};
+use crate::{HOME, SYSTEM, TRUST, extension_of, extensions};
 
 pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
     let system = SYSTEM.at("").resolve(cx);
@@ -22,6 +22,7 @@ pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
             settings.off_unless_listed(&["mcp", "allowed"], piece.name),
             Settings::read(cx, &[HOME.at("mcp-server-enablement.json").resolve(cx)])
                 .off_when(&[&piece.name.to_lowercase(), "enabled"], false),
+            earlier_server(cx, piece),
         ],
         Surface::Hooks => vec![
             settings.off_when(&["hooksConfig", "enabled"], false),
@@ -64,6 +65,14 @@ fn unacknowledged(cx: &Context<'_>, piece: &Placed<'_>) -> Option<Gate> {
         let fix = "start `gemini` in the project and acknowledge the new agents";
         Gate::new(GateKind::ContentHash, "Gemini CLI has not acknowledged this subagent", fix).at(store.resolve(cx))
     })
+}
+
+/// Of two extensions with a server of one name, the first keeps it.
+fn earlier_server(cx: &Context<'_>, piece: &Placed<'_>) -> Option<Gate> {
+    let manifests = extensions(cx).filter(|_| !cx.is_project()).map(|root| root.join("gemini-extension.json"));
+    let mut earlier = manifests.map(|file| file.resolve(cx)).take_while(|file| file.as_path() < piece.path);
+    let file = earlier.find(|file| cx.disk.value(file)["mcpServers"][piece.name].is_object())?;
+    Some(Gate::new(GateKind::Shadow, format!("{} outranks it", file.display()), "remove that extension").at(file))
 }
 
 /// Each rule is a folder: `*` at its end takes in those below, and `!` at its start disables. The last match decides.

@@ -105,6 +105,12 @@ fn extension_of(cx: &Context<'_>) -> (Location, String) {
     (folder(&name), name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
 }
 
+/// The folders of all extensions, in the order in which they load. They share one set of names.
+fn extensions(cx: &Context<'_>) -> impl Iterator<Item = Location> + use<> {
+    let all = HOME.at("extensions");
+    cx.disk.names(&all.resolve(cx)).into_iter().map(move |name| all.join(name))
+}
+
 fn extension(cx: &Context<'_>) -> Layout {
     const FILES: &[Surface] =
         &[Surface::Hooks, Surface::Commands, Surface::Subagents, Surface::Skills, Surface::Instructions];
@@ -115,6 +121,7 @@ fn extension(cx: &Context<'_>) -> Layout {
     let key = |key: &str, value: &str| Support::Key(manifest.clone(), vec![key.into()], json!(value));
     let subagents = Places::new(root.join("agents")).above([HOME.at("agents"), Root::PROJECT.at(".gemini/agents")]);
     let skills = Places::new(root.join("skills")).also([HOME.at("skills"), SHARED.at("skills")]);
+    let in_each = |kind| extensions(cx).map(move |root| root.join(kind));
     Layout::new()
         .support(FILES, key("name", &name))
         .support(FILES, key("version", cx.plugin.version))
@@ -124,8 +131,8 @@ fn extension(cx: &Context<'_>) -> Layout {
             |calls| json!({ "hooks": HookCall::by_event(calls, hooks::group) }),
         ))
         .commands(root.join("commands"), COMMANDS)
-        .subagents(subagents.unique_names(), SUBAGENTS)
-        .skills(skills.above([Root::PROJECT.at(".gemini/skills")]).unique_names())
+        .subagents(subagents.rivals(in_each("agents")).unique_names(), SUBAGENTS)
+        .skills(skills.above([Root::PROJECT.at(".gemini/skills")]).rivals(in_each("skills")).unique_names())
         .instructions_file(Places::new(root.join("GEMINI.md")).also([HOME.at("GEMINI.md")]), "")
 }
 
