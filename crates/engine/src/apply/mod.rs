@@ -19,7 +19,7 @@ use crate::{
     copy::CopyPlan,
     disk,
     job::{Job, Progress},
-    ledger::{Ledger, Phase, Record, identity},
+    ledger::{Ledger, Phase, Record},
     plan::{Edit, Owners, Plan, Removal},
     site::Site,
     sum::Sum,
@@ -145,7 +145,7 @@ fn save(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>, record: &Record) -
 
 fn clear_temporaries(site: &Site, record: &Record) {
     for claim in &record.claims {
-        let stray = temporary(&identity(site, &record.name, &site.locate(&claim.path), &claim.holds).0);
+        let stray = temporary(&record.identity_of(site, claim).0);
         if site.confine(&stray).is_ok() {
             let _ = fs::remove_file(stray);
         }

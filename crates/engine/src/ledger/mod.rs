@@ -43,6 +43,13 @@ pub fn identity(site: &Site, plugin: &str, path: &Path, holds: &Hold) -> Identit
     Identity(real_file(site, path, holds), holds.selector(plugin))
 }
 
+impl Record {
+    /// Where one of its claims really is.
+    pub fn identity_of(&self, site: &Site, claim: &Claim) -> Identity {
+        identity(site, &self.name, &site.locate(&claim.path), &claim.holds)
+    }
+}
+
 /// A file of ours that has become a link is the user's doing; a config that is a link is edited at its end.
 pub fn real_file(site: &Site, path: &Path, holds: &Hold) -> PathBuf {
     if matches!(holds, Hold::File(_)) { site.links.real_folder_of(path) } else { site.links.real(path) }
@@ -150,7 +157,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn places(&self, record: &Record) -> Rc<Places> {
-        let place = |claim: &Claim| identity(self.site, &record.name, &self.site.locate(&claim.path), &claim.holds);
+        let place = |claim: &Claim| record.identity_of(self.site, claim);
         let find = || Rc::new(record.claims.iter().map(place).zip(0..).collect());
         Rc::clone(self.places.borrow_mut().entry(record.name.clone()).or_insert_with(find))
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     disk,
-    ledger::{Claim, Hold, Identity, Neighbours, Record, identity},
+    ledger::{Claim, Hold, Identity, Neighbours, Record},
     render::Want,
     site::Site,
     sum::{OnDisk, Sum},
@@ -85,7 +85,7 @@ impl<'a> Comparer<'a> {
     pub fn new(site: &'a Site, record: &'a Record, neighbours: &'a Neighbours<'a>, files: &'a mut SharedFiles) -> Self {
         let mut held: HashMap<_, Vec<_>> = HashMap::with_capacity(record.claims.len());
         for claim in &record.claims {
-            held.entry(identity(site, &record.name, &site.locate(&claim.path), &claim.holds)).or_default().push(claim);
+            held.entry(record.identity_of(site, claim)).or_default().push(claim);
         }
         let mut undisplaced = HashSet::default();
         held.retain(|identity, claims| {

@@ -69,8 +69,11 @@ fn unacknowledged(cx: &Context<'_>, piece: &Placed<'_>) -> Option<Gate> {
 
 /// Of two extensions with a server of one name, the first keeps it.
 fn earlier_server(cx: &Context<'_>, piece: &Placed<'_>) -> Option<Gate> {
-    let manifests = extensions(cx).filter(|_| !cx.is_project()).map(|root| root.join("gemini-extension.json"));
-    let mut earlier = manifests.map(|file| file.resolve(cx)).take_while(|file| file.as_path() < piece.path);
+    if cx.is_project() {
+        return None;
+    }
+    let manifests = extensions(cx).map(|root| root.join("gemini-extension.json").resolve(cx));
+    let mut earlier = manifests.take_while(|file| file.as_path() < piece.path);
     let file = earlier.find(|file| cx.disk.value(file)["mcpServers"][piece.name].is_object())?;
     Some(Gate::new(GateKind::Shadow, format!("{} outranks it", file.display()), "remove that extension").at(file))
 }
