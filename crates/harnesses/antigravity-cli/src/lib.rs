@@ -1,7 +1,7 @@
 //! Google Antigravity CLI (`agy`). It shares its engine and its config with the desktop products.
 
 use tackroom_core::{
-    family::{invocation_hooks as engine, trust_store},
+    family::{antigravity, trust_store},
     prelude::*,
 };
 
@@ -14,7 +14,7 @@ static INFO: Info = Info::new("antigravity-cli", "Google Antigravity CLI")
     .binaries(&["agy"])
     .markers(&[CLI.marker("")])
     .project_markers(&[".antigravitycli"])
-    .protocol(Some(&engine::PROTOCOL))
+    .protocol(Some(&antigravity::PROTOCOL))
     .gates(&[
         "Project pieces need the very folder to be trusted: a trusted parent is not enough.",
         "A plugin that is switched off in `~/.gemini/config/config.json` stays off.",
@@ -33,7 +33,7 @@ impl Backend for AntigravityCli {
     }
 
     fn layout(&self, cx: &Context<'_>) -> Result<Layout, Skip> {
-        let layout = engine::layout(cx, HOME, "GEMINI.md");
+        let layout = antigravity::layout(cx, HOME, "GEMINI.md");
         if cx.is_project() {
             return Ok(layout.without(Surface::StatusLine, "its status line is a user setting"));
         }
@@ -42,7 +42,7 @@ impl Backend for AntigravityCli {
     }
 
     fn paths(&self) -> Vec<(Category, Location)> {
-        let mut paths = engine::paths(HOME);
+        let mut paths = antigravity::paths(HOME);
         paths.extend([
             (Category::Config, settings()),
             (Category::Sessions, CLI.at("conversations/").evidence(Evidence::Reported)),
@@ -55,7 +55,7 @@ impl Backend for AntigravityCli {
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
         let untrusted = (cx.is_project() && !is_trusted(cx))
             .then(|| trust_store::untrusted(cx, settings().resolve(cx), "start `agy` there and trust the folder"));
-        engine::off_switch(cx, HOME, piece).into_iter().chain(untrusted).collect()
+        antigravity::off_switch(cx, HOME, piece).into_iter().chain(untrusted).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Google Antigravity: the IDE and the desktop app. They share their engine and their config with the CLI.
 
-use tackroom_core::{family::invocation_hooks as engine, prelude::*};
+use tackroom_core::{family::antigravity, prelude::*};
 
 const HOME: Root = Root::new("~/.gemini");
 
@@ -10,7 +10,7 @@ static INFO: Info = Info::new("antigravity", "Google Antigravity")
     .markers(&[HOME.marker("antigravity-ide"), HOME.marker("antigravity")])
     .version(Version::Unknown)
     .env_signals(&["ANTIGRAVITY_AGENT"])
-    .protocol(Some(&engine::PROTOCOL))
+    .protocol(Some(&antigravity::PROTOCOL))
     .gates(&["A plugin that is switched off in `~/.gemini/config/config.json` stays off."])
     .limits(&[
         "Remote servers need streamable HTTP, and cannot refer to variables.",
@@ -33,11 +33,11 @@ impl Backend for Antigravity {
         if cx.is_project() {
             return Err(Skip("it is served at user scope only"));
         }
-        Ok(engine::layout(cx, HOME, "GEMINI.md").without(Surface::StatusLine, "only its CLI has a status line"))
+        Ok(antigravity::layout(cx, HOME, "GEMINI.md").without(Surface::StatusLine, "only its CLI has a status line"))
     }
 
     fn paths(&self) -> Vec<(Category, Location)> {
-        let mut paths = engine::paths(HOME);
+        let mut paths = antigravity::paths(HOME);
         paths.extend([
             (Category::Mcp, old_servers()),
             (Category::Sessions, HOME.at("antigravity-ide/").note("the IDE's transcripts are below this")),
@@ -52,7 +52,7 @@ impl Backend for Antigravity {
             let detail = "this may be Antigravity 1.x, which does not read ~/.gemini/config";
             Gate::new(GateKind::Unreadable, detail, "update to Antigravity 2.0").at(old_servers().resolve(cx))
         });
-        engine::off_switch(cx, HOME, piece).into_iter().chain(maybe_old).collect()
+        antigravity::off_switch(cx, HOME, piece).into_iter().chain(maybe_old).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! GitHub Copilot CLI. It gets loose files, which the editors read too: a plugin folder would load twice.
 
 use tackroom_core::{
-    family::{dot_github, layered_settings::Settings, trust_store},
+    family::{copilot, layered_settings::Settings, trust_store},
     prelude::*,
 };
 
@@ -17,7 +17,7 @@ static INFO: Info = Info::new("copilot-cli", "GitHub Copilot CLI")
     .env_signals(&["COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_CLI_BINARY_VERSION"])
     .project_markers(&[".github/copilot"])
     .roots(&[HOME])
-    .protocol(Some(&dot_github::PROTOCOL))
+    .protocol(Some(&copilot::PROTOCOL))
     .gates(&["A project's hooks and MCP servers load once the folder is trusted."])
     .limits(&[
         "A command is a skill, and is not expanded under `-p`.",
@@ -43,18 +43,18 @@ impl Backend for CopilotCli {
             let rule = format!(".claude/rules/{}.md", cx.plugin.name);
             let files = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", &rule];
             let instructions = files.map(|file| Root::PROJECT.at(file)).into();
-            let layout = dot_github::prompts(cx, &root, dot_github::project_skills(".claude/skills"), instructions);
+            let layout = copilot::prompts(cx, &root, copilot::project_skills(".claude/skills"), instructions);
             (layout.without(Surface::StatusLine, "its status line is a setting of the user's"), &project_servers)
         } else {
             // With `COPILOT_HOME` set, it no longer reads the shared folder.
             let skills = Vec::from_iter(HOME.moved(cx).is_none().then(|| Root::HOME.at(".agents/skills")));
-            let layout = dot_github::prompts(cx, &root, skills, vec![HOME.at("copilot-instructions.md")]);
+            let layout = copilot::prompts(cx, &root, skills, vec![HOME.at("copilot-instructions.md")]);
             let settings = Config::new(HOME.at("settings.json"), Json::JSONC.bom(true));
             (layout.status_line(settings, &["statusLine"]), &user_servers)
         };
         // VS Code reads these files too, and takes no `cwd` from a project's.
         let servers = Servers::new(Config::new(servers.clone(), Json::STRICT), MCP.cwd(!cx.is_project()));
-        Ok(layout.mcp(servers.layers([user_servers, project_servers])).hooks(dot_github::hooks(cx, &root)))
+        Ok(layout.mcp(servers.layers([user_servers, project_servers])).hooks(copilot::hooks(cx, &root)))
     }
 
     fn paths(&self) -> Vec<(Category, Location)> {

@@ -4,7 +4,7 @@ mod gates;
 mod hooks;
 
 use tackroom_core::{
-    family::{braced_prompts, layered_settings::holds},
+    family::{gemini, layered_settings::holds},
     prelude::*,
 };
 
@@ -55,7 +55,7 @@ const MCP: Mcp = Mcp::STANDARD
     .inherits_env(false)
     .their_keys(&["trust", "timeout", "includeTools", "excludeTools"]);
 
-const COMMANDS: Commands = braced_prompts::COMMANDS.form(CommandForm::Toml).suffix(".toml");
+const COMMANDS: Commands = gemini::COMMANDS.form(CommandForm::Toml).suffix(".toml");
 
 // An unknown key or tool drops the subagent.
 const SUBAGENTS: Subagents = Subagents::STANDARD

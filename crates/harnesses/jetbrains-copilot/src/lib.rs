@@ -1,6 +1,6 @@
 //! The GitHub Copilot plugin for JetBrains IDEs, with its own agent. One `intellij` folder serves every IDE.
 
-use tackroom_core::{family::dot_github, prelude::*};
+use tackroom_core::{family::copilot, prelude::*};
 
 const XDG: &[Override] = &[Override::var("XDG_CONFIG_HOME").then("github-copilot").absolute_only(true)];
 const CONFIG: Root = Root::new("~/.config/github-copilot").win32(Some("~/AppData/Local/github-copilot")).moved_by(XDG);
@@ -16,7 +16,7 @@ static INFO: Info = Info::new("jetbrains-copilot", "GitHub Copilot in JetBrains 
     .markers(&[CONFIG.marker("intellij"), IDE.marker("mcp.json")])
     .version(Version::Unknown)
     .roots(&[CONFIG, IDE])
-    .protocol(Some(&dot_github::PROTOCOL))
+    .protocol(Some(&copilot::PROTOCOL))
     .gates(&["Skills and the user's instructions may need enabling in the Copilot settings, which cannot be read."])
     .limits(&[
         "Only the user scope is served. It does read what is installed in a project's `.github/` for copilot-cli.",
@@ -47,15 +47,10 @@ impl Backend for JetbrainsCopilot {
             IDE.at("mcp.json").note("with XDG_CONFIG_HOME set, it may lie one folder up").evidence(Evidence::Docs);
         let servers = if cx.exists(&nested) && !cx.exists(&flat) { nested } else { flat };
         let native = Root::HOME.at(".claude/skills").note("Claude Code's folder, which it reads natively");
-        Ok(dot_github::prompts(
-            cx,
-            &Root::HOME.at(".copilot"),
-            vec![Root::HOME.at(".agents/skills"), native],
-            Vec::new(),
-        )
-        .mcp(Servers::new(Config::new(servers, Json::COMMENTS), MCP))
-        .without(Surface::Hooks, "it reads hooks only from a project")
-        .without(Surface::StatusLine, "it has no status line"))
+        Ok(copilot::prompts(cx, &Root::HOME.at(".copilot"), vec![Root::HOME.at(".agents/skills"), native], Vec::new())
+            .mcp(Servers::new(Config::new(servers, Json::COMMENTS), MCP))
+            .without(Surface::Hooks, "it reads hooks only from a project")
+            .without(Surface::StatusLine, "it has no status line"))
     }
 
     fn paths(&self) -> Vec<(Category, Location)> {
@@ -70,7 +65,7 @@ impl Backend for JetbrainsCopilot {
             (Category::Instructions, project(".github/copilot-instructions.md")),
             (Category::Skills, project(".github/skills/")),
         ];
-        paths.extend(dot_github::project_skills(".claude/skills").into_iter().map(|folder| (Category::Skills, folder)));
+        paths.extend(copilot::project_skills(".claude/skills").into_iter().map(|folder| (Category::Skills, folder)));
         paths
     }
 

@@ -1,7 +1,7 @@
 //! Kilo Code CLI, a fork of OpenCode.
 
 use tackroom_core::{
-    family::server_plugin::{self, Names, config, without_text},
+    family::opencode::{self, Names, config, without_text},
     prelude::*,
 };
 
@@ -20,7 +20,7 @@ static INFO: Info = Info::new("kilo", "Kilo Code CLI")
     .borrowed_signals(&["OPENCODE"])
     .project_markers(&[".kilo", ".kilocode", "kilo.json", "kilo.jsonc"])
     .roots(&[USER, DATA])
-    .protocol(Some(&server_plugin::PROTOCOL))
+    .protocol(Some(&opencode::PROTOCOL))
     .gates(&[
         "KILO_CONFIG, KILO_CONFIG_DIR and KILO_CONFIG_CONTENT move nothing: each adds a layer that can outrank a server.",
         "KILO_PURE switches hooks off, and KILO_DISABLE_PROJECT_CONFIG a project's pieces.",
@@ -55,7 +55,7 @@ const NAMES: Names = Names {
 };
 
 /// One `{env:…}` in a project's file makes Kilo drop that file, the user's own entries with it.
-const PROJECT_MCP: Mcp = server_plugin::MCP.expands(&[]).finish(Some(|_, entry| {
+const PROJECT_MCP: Mcp = opencode::MCP.expands(&[]).finish(Some(|_, entry| {
     without_text(entry, "{env:", "`{env:…}` would make it drop the project's config")?;
     without_text(entry, "{file:", "it would take `{file:…}` for a reference to a file")
 }));
@@ -104,7 +104,7 @@ impl Backend for Kilo {
             cx.either(Root::HOME.at(".claude/CLAUDE.md"), "CLAUDE.md").note("read only without an AGENTS.md");
         // `rules/` is not read in the usual user folder.
         let rules = Places::new(base.join(format!(".kilo/rules/{}.md", cx.plugin.name)));
-        let dialect = if cx.is_project() { PROJECT_MCP } else { server_plugin::MCP };
+        let dialect = if cx.is_project() { PROJECT_MCP } else { opencode::MCP };
         Ok(NAMES
             .layout(cx, &cx.either(USER.at(""), ".kilo"), skills)
             .mcp(Servers::new(config(server_file(cx)), dialect).layers(stack(cx)))

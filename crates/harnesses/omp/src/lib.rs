@@ -5,13 +5,13 @@ mod roots;
 
 use roots::{AGENT, BASE, SUBAGENTS};
 use tackroom_core::{
-    family::{bridge, event_extension},
+    family::{bridge, pi},
     prelude::*,
 };
 
 static PROTOCOL: Protocol = bridge::PROTOCOL
-    .events(&event_extension::events(bridge::GUARD, "session_stop"))
-    .tools(event_extension::TOOLS)
+    .events(&pi::events(bridge::GUARD, "session_stop"))
+    .tools(pi::TOOLS)
     .mcp_tool("mcp__{server}_{tool}");
 
 static INFO: Info = Info::new("omp", "oh-my-pi")
@@ -35,13 +35,13 @@ static INFO: Info = Info::new("omp", "oh-my-pi")
         "With `claude` in `enabledProviders`, or with CLAUDE_CONFIG_DIR set, it may load Claude Code's copy of a plugin too.",
     ]);
 
-const MCP: Mcp = event_extension::MCP.expands(Field::ALL).defaults(true);
+const MCP: Mcp = pi::MCP.expands(Field::ALL).defaults(true);
 
 // A command's body is a template with no escape, but a helper can print the braces.
-const COMMANDS: Commands = event_extension::COMMANDS.defuse(&[("{{", r#"{{default "" "{{"}}"#)]);
+const COMMANDS: Commands = pi::COMMANDS.defuse(&[("{{", r#"{{default "" "{{"}}"#)]);
 
 const SUBAGENT: Subagents =
-    Subagents::STANDARD.tool_list(ToolList::Commas("tools")).tools(event_extension::TOOLS).reserved(&["main", "sub"]);
+    Subagents::STANDARD.tool_list(ToolList::Commas("tools")).tools(pi::TOOLS).reserved(&["main", "sub"]);
 
 /// A rule file of our own, since a new `AGENTS.md` in its folder would hide the user's other instructions.
 fn instructions(cx: &Context<'_>, folder: &Location) -> Places {
@@ -77,7 +77,7 @@ impl Backend for Omp {
         let subagents = cx.either(SUBAGENTS.at("agents").note("not moved by PI_CODING_AGENT_DIR"), ".omp/agents");
         Ok(Layout::new()
             .mcp(servers)
-            .hooks(event_extension::hooks(cx, &folder))
+            .hooks(pi::hooks(cx, &folder))
             .commands(commands.unique_names(), COMMANDS)
             .subagents(Places::new(subagents).unique_names(), SUBAGENT)
             .skills(skills.unique_names())

@@ -1,7 +1,7 @@
 //! OpenCode.
 
 use tackroom_core::{
-    family::server_plugin::{self, Names, config},
+    family::opencode::{self, Names, config},
     prelude::*,
 };
 
@@ -19,7 +19,7 @@ static INFO: Info = Info::new("opencode", "OpenCode")
     .env_signals(&["OPENCODE", "OPENCODE_PID"])
     .project_markers(&[".opencode", "opencode.json", "opencode.jsonc"])
     .roots(&[USER, DATA])
-    .protocol(Some(&server_plugin::PROTOCOL))
+    .protocol(Some(&opencode::PROTOCOL))
     .gates(&[
         "OPENCODE_CONFIG, OPENCODE_CONFIG_DIR and OPENCODE_CONFIG_CONTENT move nothing: each adds a layer that can outrank a server.",
         "OPENCODE_PURE switches hooks off, and OPENCODE_DISABLE_PROJECT_CONFIG a project's pieces.",
@@ -95,7 +95,7 @@ impl Backend for OpenCode {
         // Not a project's top-level `opencode.json`: Kilo reads that too, and drops it whole over one `{env:…}`.
         let folder = cx.either(USER.at(""), ".opencode");
         let main = cx.first_existing(&folder, &FILES, "opencode.json");
-        let servers = Servers::new(config(main.clone()), server_plugin::MCP.cwd(true)).layers(stack(cx));
+        let servers = Servers::new(config(main.clone()), opencode::MCP.cwd(true)).layers(stack(cx));
         Ok(with_instructions(NAMES.layout(cx, &folder, Vec::new()).mcp(servers), cx, &folder, main))
     }
 

@@ -1,7 +1,7 @@
 //! The Pi coding agent.
 
 use tackroom_core::{
-    family::{bridge, event_extension, trust_store},
+    family::{bridge, pi, trust_store},
     prelude::*,
 };
 
@@ -9,9 +9,8 @@ const AGENT: Root = Root::new("~/.pi/agent").moved_by(&[Override::var("PI_CODING
 const SESSIONS: Root = Root::new("~/.pi/agent/sessions")
     .moved_by(&[Override::var("PI_CODING_AGENT_SESSION_DIR"), Override::var("PI_CODING_AGENT_DIR").then("sessions")]);
 
-static PROTOCOL: Protocol = bridge::PROTOCOL
-    .events(&event_extension::events(bridge::GUARD_OR_ASK, "agent_before_settle"))
-    .tools(event_extension::TOOLS);
+static PROTOCOL: Protocol =
+    bridge::PROTOCOL.events(&pi::events(bridge::GUARD_OR_ASK, "agent_before_settle")).tools(pi::TOOLS);
 
 static INFO: Info = Info::new("pi", "Pi")
     .aliases(&["pi-coding-agent"])
@@ -35,7 +34,7 @@ static INFO: Info = Info::new("pi", "Pi")
         "Stop hooks do not run in releases under the old package name, up to 0.73.1.",
     ]);
 
-const MCP: Mcp = event_extension::MCP
+const MCP: Mcp = pi::MCP
     .sse(false)
     .expands(&[Field::Env, Field::Headers])
     .expands_bare(true)
@@ -110,8 +109,8 @@ impl Backend for Pi {
         ];
         Ok(Layout::new()
             .mcp(servers)
-            .hooks(event_extension::hooks(cx, &folder))
-            .commands(places("prompts"), event_extension::COMMANDS.reserved(BUILT_IN))
+            .hooks(pi::hooks(cx, &folder))
+            .commands(places("prompts"), pi::COMMANDS.reserved(BUILT_IN))
             .skills(places("skills").also([cx.either(Root::HOME.at(".agents/skills"), ".agents/skills")]))
             .instructions_block(Places::new(file("AGENTS.md")).first_of(chain))
             .without(Surface::Subagents, "it has no subagents")

@@ -5,7 +5,7 @@ mod hooks;
 
 use std::path::PathBuf;
 
-use tackroom_core::{family::braced_prompts, prelude::*};
+use tackroom_core::{family::gemini, prelude::*};
 
 const HOME: Root = Root::new("~/.qwen").moved_by(&[Override::var("QWEN_HOME").by(Some(moved_home))]);
 const SYSTEM: Root = Root::each(
@@ -71,7 +71,7 @@ impl Backend for QwenCode {
         let layout = Layout::new()
             .mcp(Servers::new(settings.clone(), MCP).layers([user, Root::PROJECT.at(".mcp.json"), project, system]))
             .hooks(Hooks::groups(settings.clone(), &["hooks"]))
-            .commands(places("commands"), braced_prompts::COMMANDS)
+            .commands(places("commands"), gemini::COMMANDS)
             .subagents(places("agents"), SUBAGENTS)
             .skills(places("skills").also([cx.either(Root::HOME.at(".agents/skills"), ".agents/skills")]))
             .instructions_file(rule.also(["QWEN.md", "AGENTS.md"].map(|name| cx.either(HOME.at(name), name))), "")

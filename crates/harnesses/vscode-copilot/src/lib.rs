@@ -1,7 +1,7 @@
 //! GitHub Copilot in Visual Studio Code. The files suit both of its agents, Local and Copilot.
 
 use tackroom_core::{
-    family::{dot_github, layered_settings::Settings},
+    family::{copilot, layered_settings::Settings},
     prelude::*,
 };
 
@@ -21,7 +21,7 @@ static INFO: Info = Info::new("vscode-copilot", "GitHub Copilot in VS Code")
     .markers(&[Root::HOME.marker(".vscode")])
     .project_markers(&[".vscode/mcp.json"])
     .roots(&[USER, COPILOT])
-    .protocol(Some(&dot_github::PROTOCOL))
+    .protocol(Some(&copilot::PROTOCOL))
     .gates(&["MCP servers and hooks need Workspace Trust, which it keeps in a database: their state is `unknown`."])
     .limits(&[
         "Only projects are served. It does read what is installed for copilot-cli at user scope.",
@@ -50,9 +50,9 @@ impl Backend for VscodeCopilot {
         let switchable = [("chat.useAgentsMdFile", "AGENTS.md"), ("chat.useClaudeMdFile", "CLAUDE.md")];
         instructions
             .extend(switchable.iter().filter(|(switch, _)| settings[switch] != false).map(|(_, file)| at(file)));
-        Ok(dot_github::prompts(cx, &at(".github"), dot_github::project_skills(".claude/skills"), instructions)
+        Ok(copilot::prompts(cx, &at(".github"), copilot::project_skills(".claude/skills"), instructions)
             .mcp(Servers::new(Config::new(at(".vscode/mcp.json"), Json::JSONC), MCP).beside([at(".mcp.json")]))
-            .hooks(dot_github::hooks(cx, &at(".github")))
+            .hooks(copilot::hooks(cx, &at(".github")))
             .without(Surface::StatusLine, "it has no status line"))
     }
 

@@ -1,4 +1,4 @@
-//! Commands whose body has `{{args}}`, `!{a shell command}` and `@{a file}`.
+//! Gemini CLI and its forks, whose commands have `{{args}}`, `!{a shell command}` and `@{a file}`.
 
 use crate::dialect::Commands;
 

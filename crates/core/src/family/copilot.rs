@@ -1,5 +1,5 @@
-//! A folder with `hooks/`, `agents/`, `skills/` and `instructions/`, such as a project's `.github`, which a terminal
-//! agent and two editor agents all read. One hook file serves the three, so its protocol tells their payloads apart.
+//! GitHub Copilot in the terminal, VS Code and JetBrains. All three read a folder with `hooks/`, `agents/`, `skills/`
+//! and `instructions/`, such as `.github`. One hook file serves the three, so its protocol tells their payloads apart.
 
 use serde_json::{Value, json};
 

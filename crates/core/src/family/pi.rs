@@ -1,4 +1,4 @@
-//! Harnesses whose extensions are modules that subscribe to events with `on(event, handler)`.
+//! Pi and its forks, whose extensions are modules that subscribe to events with `on(event, handler)`.
 
 use super::bridge::BLOCK_OR_ADD;
 use crate::{
@@ -42,5 +42,5 @@ pub const COMMANDS: Commands = Commands::STANDARD.keys(&["description", "argumen
 
 /// The bridge, among the extensions of `folder`.
 pub fn hooks(cx: &Context<'_>, folder: &Location) -> Hooks {
-    Hooks::Bridge(folder.join(format!("extensions/{}.js", cx.plugin.name)), include_str!("event_extension.js"))
+    Hooks::Bridge(folder.join(format!("extensions/{}.js", cx.plugin.name)), include_str!("pi.js"))
 }

@@ -1,4 +1,4 @@
-//! Harnesses whose plugins are modules that export `{ id, server }`, and whose config is a stack of merged JSON files.
+//! OpenCode and its forks. A plugin is a module that exports `{ id, server }`, and the config is a stack of JSON files.
 
 use serde_json::{Map, Value};
 
@@ -135,7 +135,7 @@ impl Names {
             .finish(Some(finish_subagent));
         let bridge = folder.join(format!("plugins/{}.js", cx.plugin.name));
         Layout::new()
-            .hooks(Hooks::Bridge(bridge, include_str!("server_plugin.js")))
+            .hooks(Hooks::Bridge(bridge, include_str!("opencode.js")))
             .commands(Places::new(folder.join("commands")).unique_names(), COMMANDS)
             .subagents(Places::new(folder.join("agents")).unique_names(), subagents)
             .skills(skills)

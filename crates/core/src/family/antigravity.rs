@@ -1,4 +1,4 @@
-//! An engine that loads a plugin from one flat folder, and whose hooks fire around each invocation of the model.
+//! Antigravity, editor and terminal. A plugin is one flat folder, and hooks fire around each invocation of the model.
 
 use crate::prelude::*;
 
