@@ -26,6 +26,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup default stable
       - uses: Swatinem/rust-cache@v2
+      - if: runner.os == 'Linux'
+        run: sudo apt-get install -qq strace
       - run: cargo test --locked --no-fail-fast
 
   check:

@@ -2,7 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    env, fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -32,6 +33,33 @@ pub fn tackroom(machine: &Machine) -> Tackroom {
 /// The user's scope and the project's.
 pub fn scopes(machine: &Machine) -> [Scope; 2] {
     [Scope::User, Scope::Project { path: machine.project() }]
+}
+
+/// A program of the real machine, which a test needs: `let Some(git) = program("git") else { return };`.
+///
+/// Without it the test says that it was skipped, and fails if `CI=true`. Windows lends no program, and only skips.
+#[track_caller]
+pub fn program(name: &str) -> Option<PathBuf> {
+    if !cfg!(unix) {
+        skipped(&format!("it needs `{name}` on a Unix system"));
+        return None;
+    }
+
+    // The system's own comes first, since a version manager's shim does not work in a scratch home.
+    let mut folders = vec![PathBuf::from("/usr/bin"), PathBuf::from("/bin")];
+    folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    let found = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+    if found.is_none() {
+        assert!(!env::var("CI").is_ok_and(|value| value == "true"), "this test needs `{name}`, and CI skips none");
+        skipped(&format!("`{name}` is not installed"));
+    }
+    found
+}
+
+/// Says that the running test was skipped, past the capture that hides what a passing test prints.
+pub fn skipped(why: &str) {
+    let thread = std::thread::current();
+    writeln!(io::stderr(), "{}: skipped, {why}", thread.name().unwrap_or_default()).unwrap();
 }
 
 /// Writes a file, and its folders.

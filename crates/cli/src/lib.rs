@@ -56,10 +56,7 @@ enum Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let runner = tackroom::runner().named("tackroom");
-    // Every session starts with this call, and building the parser would be a good part of its time.
-    let is_plain_heal = std::env::args_os().skip(1).eq(["heal"]);
-    let command = if is_plain_heal { Command::Heal(inspect::Heal::default()) } else { Cli::parse().command };
-    match run(command, runner) {
+    match run(Cli::parse().command, runner) {
         Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
@@ -67,13 +64,25 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            ui::say(&format!("error: {error:#}"));
+            ui::say(&format!("error: {}", explain(&error)));
             let is_usage = |error: &tackroom::Error| {
                 error.kind() == ErrorKind::Usage || (error.kind() == ErrorKind::NotAgreed && !ui::can_ask())
             };
             ExitCode::from(if error.downcast_ref().is_some_and(is_usage) { 2 } else { 1 })
         }
     }
+}
+
+/// The error with its causes. One of the library's has its cause in its own words already.
+fn explain(error: &anyhow::Error) -> String {
+    let mut causes = Vec::new();
+    for cause in error.chain() {
+        causes.push(cause.to_string());
+        if cause.is::<tackroom::Error>() {
+            break;
+        }
+    }
+    causes.join(": ")
 }
 
 /// Whether it succeeded.

@@ -1,6 +1,8 @@
 use std::{
     fmt, io,
+    panic::{RefUnwindSafe, UnwindSafe},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// What kind of thing went wrong.
@@ -38,12 +40,13 @@ pub struct Error {
     message: String,
     path: Option<PathBuf>,
     hint: Option<String>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 impl Error {
     /// An error with its cause in words.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), path: None, hint: None }
+        Self { kind, message: message.into(), path: None, hint: None, source: None }
     }
 
     /// A failed read or write of `path`.
@@ -54,7 +57,19 @@ impl Error {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space, then run again",
             _ => "clear the cause, then run again",
         };
-        Self::new(ErrorKind::Io, cause.to_string()).with_path(path).with_hint(hint)
+        // An `io::Error` cannot be cloned.
+        let source = match cause.raw_os_error() {
+            Some(code) => io::Error::from_raw_os_error(code),
+            None => io::Error::new(cause.kind(), cause.to_string()),
+        };
+        Self::new(ErrorKind::Io, cause.to_string()).with_path(path).with_hint(hint).with_source(source)
+    }
+
+    /// Keeps the error that led to this one, for [`source`](std::error::Error::source). It is not printed.
+    #[must_use]
+    pub fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.source = Some(Arc::new(source));
+        self
     }
 
     /// Names the file at fault.
@@ -112,4 +127,30 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+// The source is only ever read, so a panic cannot leave it half changed.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use super::*;
+
+    #[test]
+    fn a_failed_read_keeps_the_systems_error_as_its_source() {
+        for cause in [io::Error::from_raw_os_error(2), io::Error::new(io::ErrorKind::TimedOut, "too slow")] {
+            let error = Error::io(Path::new("config.json"), &cause);
+            let source: &io::Error = error.source().unwrap().downcast_ref().unwrap();
+            assert_eq!((source.kind(), source.raw_os_error()), (cause.kind(), cause.raw_os_error()));
+            assert_eq!(source.to_string(), cause.to_string());
+        }
+        assert!(Error::new(ErrorKind::Usage, "no such harness").source().is_none());
+    }
+}

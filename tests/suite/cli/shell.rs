@@ -1,7 +1,6 @@
 //! A scratch machine with a copy of the sample, on which the command is run.
 
 use std::{
-    env,
     ops::Deref,
     path::{Path, PathBuf},
     process::{Command, Output},
@@ -68,13 +67,10 @@ impl Shell {
 
     /// Puts a program of the real machine on the scratch PATH. Without it, says that the test is skipped.
     pub fn borrow(&self, program: &str) -> bool {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let folders = ["/usr/bin", "/bin"].map(PathBuf::from).into_iter().chain(env::split_paths(&path));
-        let found = folders.map(|folder| folder.join(program)).find(|file| cfg!(unix) && file.is_file());
-        match &found {
-            #[cfg(unix)]
-            Some(file) => std::os::unix::fs::symlink(file, self.bin().join(program)).unwrap(),
-            _ => eprintln!("skipped: this test needs `{program}` on a Unix system"),
+        let found = tackroom_tests::program(program);
+        #[cfg(unix)]
+        if let Some(file) = &found {
+            std::os::unix::fs::symlink(file, self.bin().join(program)).unwrap();
         }
         found.is_some()
     }

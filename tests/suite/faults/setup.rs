@@ -148,17 +148,12 @@ pub fn install_program(path: &Path) {
     assert!(Command::new("cp").arg(PROGRAM).arg(path).status().unwrap().success());
 }
 
-/// A program of the real machine.
+/// A program that every Linux machine can have, and others need not.
 pub fn system_program(name: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
+    if cfg!(target_os = "linux") { tackroom_tests::program(name) } else { None }
 }
 
-/// Says so past the test harness's capture.
-pub fn skipped(why: &str) {
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    std::io::Write::write_all(&mut std::io::stderr(), format!("{test}: skipped, {why}\n").as_bytes()).unwrap();
-}
+pub use tackroom_tests::skipped;
 
 pub fn markdown(name: &str, body: &str) -> String {
     format!("---\nname: {name}\ndescription: About {name}.\n---\n\n{body}\n")

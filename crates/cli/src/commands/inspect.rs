@@ -27,7 +27,7 @@ impl Status {
     }
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Heal {
     /// Show the diff of each file, and write nothing
     #[arg(long)]

@@ -19,6 +19,7 @@ struct Forge {
 impl Forge {
     fn new() -> Option<Self> {
         if Command::new("git").arg("--version").output().is_err() {
+            assert!(!std::env::var("CI").is_ok_and(|value| value == "true"), "this test needs git, and CI skips none");
             eprintln!("skipped: git is not installed");
             return None;
         }

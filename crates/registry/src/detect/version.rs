@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use semver::Prerelease;
 use tackroom_core::{Context, Info, Version};
 
 use super::binary;
@@ -30,13 +31,25 @@ pub fn known_version(info: &Info, cx: &Context<'_>) -> Option<String> {
 
 /// Whether `found` comes before `needed`. A pre-release comes before its release; what is no version is not older.
 pub fn is_older(found: &str, needed: &str) -> bool {
-    let rank = |text| semver_in(text).map(|(numbers, spelled)| (numbers, !spelled.contains('-')));
-    matches!((rank(found), rank(needed)), (Some(found), Some(needed)) if found < needed)
+    match (parse(found), parse(needed)) {
+        (Some(found), Some(needed)) => found < needed,
+        _ => false,
+    }
 }
 
 /// The first `1.2.3` or `1.2.3-beta.4` in `text`.
 pub(super) fn first_semver(text: &str) -> Option<String> {
     semver_in(text).map(|(_, spelled)| spelled.to_owned())
+}
+
+/// Agents also print what the standard forbids, such as `2025.09.04-rc_1`. Such a label ranks as the earliest.
+fn parse(text: &str) -> Option<semver::Version> {
+    let ([major, minor, patch], spelled) = semver_in(text)?;
+    let mut version = semver::Version::new(major, minor, patch);
+    if let Some((_, label)) = spelled.split_once('-') {
+        version.pre = Prerelease::new(label).or_else(|_| Prerelease::new("0")).ok()?;
+    }
+    Some(version)
 }
 
 fn semver_in(text: &str) -> Option<([u64; 3], &str)> {

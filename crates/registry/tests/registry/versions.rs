@@ -17,6 +17,10 @@ fn versions_compare_by_number() {
         ("10.0.0", "9.9.9", false),
         ("1.0.71-beta.2", "1.0.71", true),
         ("1.0.72-0", "1.0.71", false),
+        ("1.0.0-beta.1", "1.0.0-beta.2", true),
+        ("1.0.0-beta.10", "1.0.0-beta.2", false),
+        ("1.0.0-alpha.3", "1.0.0-beta.2", true),
+        ("2025.09.04-rc_1", "2025.9.4", true),
         ("nightly", "1.0.71", false),
     ] {
         assert_eq!(is_older(found, needed), expected, "{found} against {needed}");
