@@ -13,6 +13,8 @@ pub mod dialect;
 pub mod digest;
 mod error;
 pub mod family;
+#[doc(hidden)]
+pub mod feature;
 mod gate;
 mod host;
 mod info;

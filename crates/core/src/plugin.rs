@@ -8,7 +8,7 @@ use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Surface;
+use crate::{Surface, feature::Uses};
 
 /// Every piece of a plugin, and the files that they came from.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +43,8 @@ pub struct Plugin {
     pub options: BTreeMap<String, Template>,
     /// Parts that only a reader of the whole tree can use, such as `.lsp.json`.
     pub native_parts: Vec<String>,
+    /// The features of Claude Code that each piece uses.
+    pub uses: Uses,
     /// What was skipped or read loosely.
     pub problems: Vec<Problem>,
 }

@@ -14,6 +14,7 @@ pub mod review;
 pub mod source;
 mod template;
 mod tree;
+mod uses;
 
 pub use builder::Builder;
 pub use loader::{Settings, has_options, load, name};

@@ -89,6 +89,7 @@ pub(crate) fn assemble(tree: Tree, settings: &Settings) -> Result<Plugin, Error>
     loader.mark_programs();
     // Filling in options may have passed the limit since the last file was read.
     loader.count_text(0)?;
+    loader.plugin.uses = crate::uses::find(&loader.plugin);
     Ok(loader.plugin)
 }
 

@@ -1,0 +1,11 @@
+//! Finds which of Claude Code's features each piece uses, so that a report speaks only of those.
+
+mod hooks;
+
+use tackroom_core::{feature::Uses, plugin::Plugin};
+
+pub(crate) fn find(plugin: &Plugin) -> Uses {
+    let mut uses = Uses::default();
+    hooks::find(plugin, &mut uses);
+    uses
+}
