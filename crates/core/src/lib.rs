@@ -20,6 +20,7 @@ mod host;
 mod info;
 pub mod layout;
 mod location;
+pub mod permission;
 #[doc(hidden)]
 pub mod plugin;
 pub mod protocol;
@@ -44,6 +45,11 @@ pub mod prelude {
 
     pub use crate::{
         Backend, Category, Context, Empty, Evidence, Gate, GateKind, Info, Layout, Location, Marker, Override, Placed,
-        Platform, Root, Skip, Surface, Version, dialect::*, layout::*, protocol::*, register,
+        Platform, Root, Skip, Surface, Version,
+        dialect::*,
+        layout::*,
+        permission::{Effect, Permission},
+        protocol::*,
+        register,
     };
 }

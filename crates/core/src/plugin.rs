@@ -39,6 +39,10 @@ pub struct Plugin {
     pub instructions: Option<String>,
     /// The shell command of the status line.
     pub status_line: Option<String>,
+    /// Deny rules, then ask rules.
+    pub permissions: Vec<crate::permission::Permission>,
+    /// Path rules.
+    pub rules: Vec<Rule>,
     /// The values of `userConfig`. A sensitive one is a [`Part::Var`].
     pub options: BTreeMap<String, Template>,
     /// Parts that only a reader of the whole tree can use, such as `.lsp.json`.
@@ -212,5 +216,18 @@ pub struct Prompt {
     /// `name`, `description`, `argument-hint` and `model` are strings.
     pub front: Map<String, Value>,
     /// The text after the front matter, with LF line ends and `${user_config.…}` filled in.
+    pub body: String,
+}
+
+/// Text for the model about some of a project's files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rule {
+    /// Its name, from its file's.
+    pub name: String,
+    /// Its file in [`Plugin::files`].
+    pub file: String,
+    /// Globs from the project's root, without braces. With none, the rule is always sent.
+    pub paths: Vec<String>,
+    /// The text after the front matter, trimmed.
     pub body: String,
 }

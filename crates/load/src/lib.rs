@@ -5,6 +5,7 @@
 
 mod builder;
 pub mod front_matter;
+pub mod globs;
 mod json;
 pub mod limits;
 mod loader;

@@ -5,8 +5,10 @@ mod extras;
 mod hooks;
 mod manifest;
 mod options;
+mod permissions;
 mod programs;
 mod prompts;
+mod rules;
 mod servers;
 
 use std::{
@@ -98,6 +100,8 @@ pub(crate) fn is_empty(plugin: &Plugin) -> bool {
     prompts + plugin.servers.len() + plugin.hooks.len() + plugin.native_parts.len() == 0
         && plugin.instructions.is_none()
         && plugin.status_line.is_none()
+        && plugin.permissions.is_empty()
+        && plugin.rules.is_empty()
 }
 
 fn nothing_to_install(plugin: &Plugin) -> Error {

@@ -2,10 +2,12 @@
 
 mod mcp;
 mod prompts;
+mod rules;
 mod syntax;
 
 pub use mcp::{Field, Layering, Mcp, ServerFinisher, Vars};
 pub use prompts::{
     CommandForm, Commands, Numbering, SubagentFacts, SubagentFinisher, SubagentForm, Subagents, ToolList,
 };
+pub use rules::{GlobForm, Rules};
 pub use syntax::{Json, Syntax};

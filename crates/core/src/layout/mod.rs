@@ -2,17 +2,19 @@
 
 mod config;
 mod hooks;
+mod permissions;
 mod places;
 
 use serde_json::Value;
 
 pub use config::{Config, Servers, Validator};
 pub use hooks::{HookCall, Hooks};
+pub use permissions::{Permissions, Weaker};
 pub use places::Places;
 
 use crate::{
     Location, Surface,
-    dialect::{Commands, Subagents},
+    dialect::{Commands, Rules, Subagents},
 };
 
 /// Why a harness serves nothing at a scope. It is no failure.
@@ -86,6 +88,10 @@ pub struct Layout {
     pub instructions: Option<Instructions>,
     /// The status line.
     pub status_line: Option<StatusLine>,
+    /// Its own place for deny and ask rules.
+    pub permissions: Option<Permissions>,
+    /// Its folder of path rules, where it truly holds one back until the work touches a matching file.
+    pub rules: Option<(Places, Rules)>,
     /// What pieces on the given surfaces need beside them, when they go to the harness's own place.
     pub supports: Vec<(&'static [Surface], Support)>,
     /// Why surfaces are unsupported.
@@ -178,6 +184,20 @@ impl Layout {
     #[must_use]
     pub fn status_line_as(mut self, config: Config, key: &'static [&'static str], value: fn(&str) -> Value) -> Self {
         self.status_line = Some(StatusLine { config, key, value });
+        self
+    }
+
+    /// States its own place for deny and ask rules. A harness with hooks enforces them without one.
+    #[must_use]
+    pub fn permissions(mut self, permissions: Permissions) -> Self {
+        self.permissions = Some(permissions);
+        self
+    }
+
+    /// Serves path rules as files in a folder. Without one, they come from a hook or with the instructions.
+    #[must_use]
+    pub fn rules(mut self, folder: impl Into<Places>, dialect: Rules) -> Self {
+        self.rules = Some((folder.into(), dialect));
         self
     }
 

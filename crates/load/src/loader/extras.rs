@@ -28,9 +28,12 @@ impl Loader {
             match key {
                 "instructions" => self.instructions(value)?,
                 "statusLine" => self.status_line(value),
+                "permissions" => self.permissions(value)?,
+                "rules" => self.rules(OWN_MANIFEST, value)?,
                 "$schema" => {}
                 _ => {
-                    let flaw = flaw(format!("`{key}` is unknown and ignored"), "use `instructions` and `statusLine`");
+                    let fix = "use `instructions`, `statusLine`, `permissions` and `rules`";
+                    let flaw = flaw(format!("`{key}` is unknown and ignored"), fix);
                     self.warn(Site::file(OWN_MANIFEST).near(key), flaw);
                 }
             }

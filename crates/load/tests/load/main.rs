@@ -10,6 +10,7 @@ mod options;
 mod pieces;
 mod portable;
 mod review;
+mod rules;
 mod sources;
 
 use std::{fs, path::Path};
