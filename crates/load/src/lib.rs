@@ -4,6 +4,7 @@
 //! it. This crate is internal to tackroom and has no stable interface.
 
 mod builder;
+pub mod choice;
 pub mod front_matter;
 pub mod globs;
 mod json;
@@ -11,13 +12,18 @@ pub mod limits;
 mod loader;
 pub mod marketplace;
 mod names;
+mod native;
+mod reach;
 pub mod review;
+mod settings;
 pub mod source;
 mod template;
 mod tree;
 mod uses;
 
 pub use builder::Builder;
-pub use loader::{Settings, has_options, load, name};
+pub use loader::{all_pieces, drop_unneeded, has_options, load, name, refused_options};
+pub use names::suggestion;
+pub use settings::Settings;
 pub use template::template;
-pub use tree::{embedded_tree, read, read_tree};
+pub use tree::{embedded_tree, is_litter, read, read_tree};

@@ -16,8 +16,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use tackroom_core::{
     Error, ErrorKind, Surface,
     plugin::{Plugin, Problem, Tree},
@@ -25,34 +24,73 @@ use tackroom_core::{
 
 pub(crate) use self::manifest::{CLAUDE_MANIFEST, has_manifest};
 use crate::{
+    Settings, choice,
     json::{self, Object},
-    limits, marketplace, names, tree,
+    limits, marketplace, names, reach, tree,
 };
-
-/// All that loading depends on besides the tree. The same tree and settings always give the same plugin.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    /// The name of a plugin without a manifest: its folder's or its marketplace entry's.
-    pub fallback_name: String,
-    /// Its marketplace entry, without `source`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub entry: Option<Map<String, Value>>,
-    /// Values for its `userConfig`. For a sensitive key, the value is the name of a variable.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub options: BTreeMap<String, String>,
-    /// Whether the plugin is only looked at, so that a required option may be without a value.
-    #[serde(skip)]
-    pub is_preview: bool,
-}
 
 /// Reads a Claude Code tree, an Agent Plugins tree, or one that is both.
 ///
 /// A broken piece is skipped alone and becomes one of [`Plugin::problems`]. It is an error if the manifest or the
 /// settings are unusable, a limit is passed, or nothing is left to install.
+///
+/// Only the chosen pieces are loaded, and [`Plugin::files`] lacks the files of the others. Loading those files again
+/// with the same settings gives the same plugin.
 pub fn load(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
-    let plugin = assemble(tree, settings)?;
-    if is_empty(&plugin) { Err(nothing_to_install(&plugin)) } else { Ok(plugin) }
+    let mut plugin = assemble(tree, settings)?;
+    while settings.has_choice() {
+        let count = plugin.files.len();
+        choice::apply(&mut plugin, settings);
+        if plugin.files.len() == count {
+            break;
+        }
+        // A later load sees only the files that are left, so this one must see no more.
+        plugin = assemble(plugin.files, settings)?;
+    }
+
+    plugin.uses = crate::uses::find(&plugin);
+
+    if !is_empty(&plugin) {
+        Ok(plugin)
+    } else if settings.has_choice() {
+        let error = Error::new(ErrorKind::Usage, format!("`{}` has none of the chosen pieces", plugin.name));
+        Err(error.with_hint("install it with another `--pick` or `--skip`"))
+    } else {
+        Err(nothing_to_install(&plugin))
+    }
+}
+
+/// Every piece that there is to choose from, as `SURFACE/NAME`. It takes no options, even where some are required.
+pub fn all_pieces(tree: &Tree, settings: &Settings) -> Result<BTreeSet<String>, Error> {
+    let whole = Settings {
+        fallback_name: settings.fallback_name.clone(),
+        entry: settings.entry.clone(),
+        is_preview: true,
+        ..Settings::default()
+    };
+    Ok(choice::pieces(&assemble(tree.clone(), &whole)?))
+}
+
+/// Each key of [`Settings::options`] that [`load`] would refuse, with the reason.
+pub fn refused_options(tree: &Tree, settings: &Settings) -> Result<BTreeMap<String, Error>, Error> {
+    let mut loader = Loader::default();
+    loader.take_files(tree.clone())?;
+    let manifest = loader.manifest(settings)?;
+    Ok(loader.refused_options(&manifest, &settings.options))
+}
+
+/// Takes the files of `spare` that no chosen piece needs out of `tree`, and gives those that had to stay.
+pub fn drop_unneeded(tree: &mut Tree, settings: &Settings, spare: &BTreeSet<String>) -> Result<Vec<String>, Error> {
+    if spare.is_empty() {
+        return Ok(Vec::new());
+    }
+    let Loader { mut plugin, read_files, .. } = read_all(tree.clone(), settings)?;
+    choice::apply(&mut plugin, settings);
+    let mut needed = reach::needed_files(&plugin, spare);
+    needed.extend(read_files.into_iter().filter(|path| plugin.files.contains_key(path)));
+
+    tree.retain(|path, _| !spare.contains(path) || needed.contains(path));
+    Ok(spare.intersection(&needed).cloned().collect())
 }
 
 /// The name that [`load`] would give the plugin. It takes no options, even where some are required.
@@ -74,7 +112,11 @@ fn peek(tree: &Tree, settings: &Settings) -> Result<(String, bool), Error> {
 
 /// As [`load`], but an empty plugin is no error.
 pub(crate) fn assemble(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
-    let mut loader = Loader::default();
+    Ok(read_all(tree, settings)?.plugin)
+}
+
+fn read_all(tree: Tree, settings: &Settings) -> Result<Loader, Error> {
+    let mut loader = Loader { settings: settings.clone(), ..Loader::default() };
     loader.take_files(tree)?;
     let manifest = loader.manifest(settings)?;
     loader.options(&manifest, settings)?;
@@ -91,8 +133,7 @@ pub(crate) fn assemble(tree: Tree, settings: &Settings) -> Result<Plugin, Error>
     loader.mark_programs();
     // Filling in options may have passed the limit since the last file was read.
     loader.count_text(0)?;
-    loader.plugin.uses = crate::uses::find(&loader.plugin);
-    Ok(loader.plugin)
+    Ok(loader)
 }
 
 pub(crate) fn is_empty(plugin: &Plugin) -> bool {
@@ -166,6 +207,9 @@ const PROBLEMS_WITH_LINES: usize = 200;
 #[derive(Default)]
 struct Loader {
     plugin: Plugin,
+    settings: Settings,
+    /// Each file that has been read.
+    read_files: BTreeSet<String>,
     /// The text of each JSON file that has been read.
     json_texts: BTreeMap<String, String>,
     /// Every key of `userConfig`, with or without a value.
@@ -218,6 +262,7 @@ impl Loader {
         }
         let mut bytes = tree::read(file)?.into_owned();
         self.count_text(bytes.len())?;
+        self.read_files.insert(site.file.into());
         if !bytes.contains(&b'\n') {
             // With CR alone for line ends, front matter would pass for body, and a limit on tools be lost.
             bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
@@ -257,7 +302,11 @@ impl Loader {
             return None;
         };
         if !self.has_file(&path) && !self.has_folder(&path) {
-            self.fault(site, flaw(format!("`{text}` is missing or empty"), "correct the path, or remove it"));
+            let is_prompt =
+                |surface: &Surface| matches!(surface, Surface::Commands | Surface::Subagents | Surface::Skills);
+            if !site.surface.filter(is_prompt).is_some_and(|surface| self.settings.may_drop_files_of(surface)) {
+                self.fault(site, flaw(format!("`{text}` is missing or empty"), "correct the path, or remove it"));
+            }
             return None;
         }
         if !text.starts_with("./") && text != "." && site.file != extras::OWN_MANIFEST {

@@ -115,6 +115,34 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// The remedy for a name that is not among `known`: the nearest of them, or else the first few.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const NEAREST: usize = 3;
+    const LISTED: usize = 12;
+    let bare = |name: &str| name.rsplit('/').next().unwrap_or_default().to_lowercase();
+
+    let known: Vec<&str> = known.into_iter().collect();
+    let mut near = Vec::new();
+    for name in &known {
+        let likeness = strsim::jaro_winkler(&bare(typed), &bare(name));
+        if likeness > 0.8 || (typed.len() > 2 && bare(name).contains(&bare(typed))) {
+            near.push((likeness, format!("`{name}`")));
+        }
+    }
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    if known.is_empty() {
+        "there is none to choose from".to_owned()
+    } else if !near.is_empty() {
+        let names: Vec<String> = near.into_iter().take(NEAREST).map(|(_, name)| name).collect();
+        printable(&format!("did you mean {}?", names.join(" or ")))
+    } else if known.len() > LISTED {
+        printable(&format!("choose from {}, and {} more", known[..LISTED].join(", "), known.len() - LISTED))
+    } else {
+        printable(&format!("choose from {}", known.join(", ")))
+    }
+}
+
 fn is_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
     let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));

@@ -4,13 +4,14 @@
 
 #[cfg(feature = "git")]
 mod git;
+mod ignored;
 mod origin;
+mod programs;
 mod request;
 mod url;
 
 use std::{
-    collections::BTreeMap,
-    fmt, fs,
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -21,7 +22,9 @@ use tackroom_core::{
 };
 
 pub use self::{
+    ignored::ignored_files,
     origin::{Origin, Place},
+    programs::Git,
     request::Request,
 };
 pub use crate::marketplace::Entry;
@@ -33,24 +36,6 @@ use crate::{
 
 /// An error lists at most this many of a marketplace's names.
 const NAMES_SHOWN: usize = 12;
-
-/// The user's own git.
-#[derive(Clone, Default)]
-pub struct Git {
-    /// The folders in which to look for it.
-    pub path: Vec<PathBuf>,
-    /// Its whole environment. Variables that would point it at another repository, such as `GIT_DIR`, are dropped.
-    pub vars: BTreeMap<String, String>,
-    /// Whether a person is watching: progress then goes to standard error, and git may ask for a login.
-    pub progress: bool,
-}
-
-impl fmt::Debug for Git {
-    // The variables can hold secrets.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Git").field("path", &self.path).field("progress", &self.progress).finish_non_exhaustive()
-    }
-}
 
 /// The files of one commit, in a temporary folder that is removed when this is dropped.
 #[derive(Debug)]

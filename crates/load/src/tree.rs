@@ -16,7 +16,7 @@ use crate::{limits, names};
 
 /// Lists the files under `root` without reading any.
 ///
-/// `.git` and `.tackroom` are passed over, and a link inside the tree becomes what it leads to. What cannot be copied
+/// `.git`, `.tackroom` and litter are passed over, and a link inside the tree becomes what it leads to. What cannot be copied
 /// safely to every platform is left out, each with a fault.
 pub fn read_tree(root: &Path) -> Result<(Tree, Vec<Problem>), Error> {
     let real = fs::canonicalize(root).map_err(|cause| Error::io(root, &cause))?;
@@ -39,8 +39,10 @@ pub fn embedded_tree(files: impl IntoIterator<Item = (String, &'static [u8])>) -
 fn embedded_file(path: &str, bytes: &'static [u8]) -> Option<(String, File)> {
     // A path that leaves the root stays as it is, for `load` to report.
     let path = names::inside(path).unwrap_or_else(|| path.into());
-    let is_private = path.split('/').any(names::is_private);
-    (!is_private).then(|| (path, in_memory(Cow::Borrowed(bytes), looks_runnable(bytes))))
+    if path.split('/').any(names::is_private) || is_litter(&path) {
+        return None;
+    }
+    Some((path, in_memory(Cow::Borrowed(bytes), looks_runnable(bytes))))
 }
 
 /// The bytes of a file.
@@ -63,6 +65,30 @@ pub(crate) fn below<'a>(tree: &'a Tree, folder: &str) -> impl Iterator<Item = &'
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
+/// The folder that holds `path`; empty for the root.
+pub(crate) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Whether a relative path is, or lies in, something that a file manager, an editor or an interpreter leaves behind.
+pub fn is_litter(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        ".AppleDouble",
+        ".DS_Store",
+        ".mypy_cache",
+        ".pytest_cache",
+        ".ruff_cache",
+        "Thumbs.db",
+        "__MACOSX",
+        "__pycache__",
+        "desktop.ini",
+    ];
+    path.split(['/', '\\']).any(|name| {
+        let is_swap_file = name.starts_with('.') && (name.ends_with(".swp") || name.ends_with(".swo"));
+        NAMES.iter().any(|litter| name.eq_ignore_ascii_case(litter)) || name.starts_with("._") || is_swap_file
+    })
 }
 
 /// The fault of a file that is not part of the tree.
@@ -109,7 +135,7 @@ impl Walk {
         let mut by_lower_case = BTreeMap::new();
         for raw in &listed {
             let name = raw.to_string_lossy();
-            if names::is_private(&name) {
+            if names::is_private(&name) || is_litter(&name) {
                 continue;
             }
             let path = join(relative, &name);

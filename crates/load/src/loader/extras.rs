@@ -4,22 +4,10 @@ use serde_json::Value;
 use tackroom_core::{Error, Surface};
 
 use super::{Loader, Site, flaw, options};
-use crate::json;
+use crate::{json, native};
 
 pub(super) const OWN_MANIFEST: &str = "tackroom.json";
 const SETTINGS: &str = "settings.json";
-const NATIVE_FOLDERS: &[&str] = &["bin", "monitors", "output-styles", "themes", "workflows"];
-const NATIVE_KEYS: &[&str] = &[
-    "binaries",
-    "channels",
-    "experimental",
-    "lspServers",
-    "monitors",
-    "outputStyles",
-    "settings",
-    "themes",
-    "workflows",
-];
 
 impl Loader {
     pub(super) fn own_manifest(&mut self) -> Result<(), Error> {
@@ -71,8 +59,9 @@ impl Loader {
 
     /// Lists files as they are named, folders with a final slash, and keys of the manifest or hooks file bare.
     pub(super) fn native_parts(&mut self) -> Result<(), Error> {
-        let folders = NATIVE_FOLDERS.iter().filter(|folder| self.has_folder(folder)).map(|folder| format!("{folder}/"));
-        let keys = NATIVE_KEYS.iter().filter(|key| self.plugin.manifest.contains_key(**key));
+        let folders =
+            native::FOLDERS.iter().filter(|folder| self.has_folder(folder)).map(|folder| format!("{folder}/"));
+        let keys = native::KEYS.iter().filter(|key| self.plugin.manifest.contains_key(**key));
         let mut parts: Vec<_> = folders.chain(keys.map(|key| (*key).to_owned())).collect();
         parts.extend(self.has_file(".lsp.json").then(|| ".lsp.json".into()));
         parts.extend(self.plugin.hook_extras.contains_key("modules").then(|| "modules".into()));

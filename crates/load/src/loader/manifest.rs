@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use tackroom_core::{Error, ErrorKind, plugin::Tree};
 
-use super::{Loader, Settings, Site, agent_plugins, flaw};
+use super::{Loader, Site, agent_plugins, flaw};
 use crate::{
+    Settings,
     json::{self, Object},
     limits, marketplace, names, tree,
 };
@@ -77,7 +78,10 @@ impl Loader {
         }
         let portable = portable.map(|portable| (agent_plugins::MANIFEST, portable));
         let all: Vec<_> = layers.iter().chain(&portable).collect();
-        self.plugin.name = name(&all, &settings.fallback_name)?;
+        self.plugin.name = match &settings.rename {
+            Some(name) => checked_new_name(name)?,
+            None => name(&all, &settings.fallback_name)?,
+        };
         self.metadata(&all);
         Ok(Manifest { layers, is_portable })
     }
@@ -133,6 +137,14 @@ impl Loader {
         self.plugin.version = json::string(&self.plugin.manifest, "version").map(names::printable);
         self.plugin.description = json::string(&self.plugin.manifest, "description").map(marketplace::one_line);
     }
+}
+
+fn checked_new_name(name: &str) -> Result<String, Error> {
+    if names::is_plugin_name(name) {
+        return Ok(name.to_owned());
+    }
+    let message = format!("`{}` is not a safe name for a plugin", names::printable(name));
+    Err(Error::new(ErrorKind::Usage, message).with_hint(names::PLUGIN_NAME_RULE))
 }
 
 fn name(layers: &[&(&'static str, Object)], fallback: &str) -> Result<String, Error> {

@@ -10,6 +10,7 @@ use tackroom_core::{
 
 use super::{Flaw, Loader, Site, flaw, manifest::Manifest};
 use crate::{
+    Settings,
     json::{self, Object},
     names, template,
 };
@@ -17,8 +18,7 @@ use crate::{
 const PREFIX: &str = "user_config.";
 
 impl Loader {
-    pub(super) fn options(&mut self, manifest: &Manifest, settings: &super::Settings) -> Result<(), Error> {
-        let given = &settings.options;
+    fn declared_options<'a>(&mut self, manifest: &'a Manifest) -> BTreeMap<&'a str, &'a Object> {
         let mut declared = BTreeMap::new();
         for (file, config) in manifest.values("userConfig") {
             let Some(config) = config.as_object() else {
@@ -35,11 +35,31 @@ impl Loader {
                 }
             }
         }
-        if let Some(unknown) = given.keys().find(|key| !declared.contains_key(key.as_str())) {
-            let known = declared.keys().copied().collect::<Vec<_>>().join(", ");
-            let hint = if known.is_empty() { "it has no options".into() } else { format!("its options are {known}") };
-            let message = format!("`{}` has no option `{}`", self.plugin.name, names::printable(unknown));
-            return Err(Error::new(ErrorKind::Usage, message).with_hint(format!("leave it out: {hint}")));
+        declared
+    }
+
+    pub(super) fn refused_options(
+        &mut self,
+        manifest: &Manifest,
+        given: &BTreeMap<String, String>,
+    ) -> BTreeMap<String, Error> {
+        let declared = self.declared_options(manifest);
+        let mut refused = BTreeMap::new();
+        for (key, value) in given {
+            let error = match declared.get(key.as_str()) {
+                Some(option) => given_value(key, option, value).err(),
+                None => Some(unknown(&self.plugin.name, key, &declared)),
+            };
+            refused.extend(error.map(|error| (key.clone(), error)));
+        }
+        refused
+    }
+
+    pub(super) fn options(&mut self, manifest: &Manifest, settings: &Settings) -> Result<(), Error> {
+        let given = &settings.options;
+        let declared = self.declared_options(manifest);
+        if let Some(key) = given.keys().find(|key| !declared.contains_key(key.as_str())) {
+            return Err(unknown(&self.plugin.name, key, &declared));
         }
 
         let mut missing = Vec::new();
@@ -197,6 +217,13 @@ fn given_value(key: &str, option: &Object, value: &str) -> Result<Template, Erro
         }
     }
     Ok(Template::text(value))
+}
+
+fn unknown(plugin: &str, key: &str, declared: &BTreeMap<&str, &Object>) -> Error {
+    let known = declared.keys().copied().collect::<Vec<_>>().join(", ");
+    let hint = if known.is_empty() { "it has no options".into() } else { format!("its options are {known}") };
+    let message = format!("`{plugin}` has no option `{}`", names::printable(key));
+    Error::new(ErrorKind::Usage, message).with_hint(format!("leave it out: {hint}"))
 }
 
 fn required(plugin: &str, missing: &[(&str, bool)]) -> Error {

@@ -9,7 +9,8 @@ use super::{Flaw, Loader, Site, agent_plugins, check_name, flaw, manifest::Manif
 use crate::{
     front_matter::{self, Document},
     json::{self, Object},
-    marketplace, names, tree,
+    marketplace, names,
+    tree::{self, parent},
 };
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -260,10 +261,6 @@ impl Loader {
 
 fn dotted(path: &str) -> String {
     format!("./{path}")
-}
-
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn own_name(document: &Document) -> Option<String> {

@@ -12,20 +12,6 @@ use tackroom_core::{Error, ErrorKind};
 use super::{Checkout, Git, Origin, Request, no_folder, url::Url};
 use crate::{limits, names};
 
-/// Git sets these for its hooks. Passed on, they would have us write into the user's repository.
-const REPOSITORY_VARS: &[&str] = &[
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-];
 /// For git, its credential manager and ssh in turn: fail rather than ask.
 const NO_PROMPT_VARS: &[(&str, &str)] = &[
     ("GIT_TERMINAL_PROMPT", "0"),
@@ -55,7 +41,7 @@ pub(super) fn fetch(request: &Request, subfolder: &str, git: &Git) -> Result<Che
             .with_hint("use https://, ssh://, git://, file:// or user@host:path")
     })?;
     let reference = checked_reference(origin)?;
-    let program = find(git, origin)?;
+    let program = command(git, origin)?.get_program().into();
     let folder = temporary_folder(git)?;
     let base = fs::canonicalize(folder.path()).map_err(|cause| Error::io(folder.path(), &cause))?;
     let repository = Repository { git, program, folder: folder.path(), origin, url };
@@ -86,11 +72,8 @@ fn checked_reference(origin: &Origin) -> Result<&str, Error> {
     Ok(reference)
 }
 
-fn find(git: &Git, origin: &Origin) -> Result<PathBuf, Error> {
-    let name = format!("git{}", std::env::consts::EXE_SUFFIX);
-    // A relative entry would run whatever the working folder calls git.
-    let mut candidates = git.path.iter().filter(|folder| folder.is_absolute()).map(|folder| folder.join(&name));
-    candidates.find(|program| program.is_file()).ok_or_else(|| {
+fn command(git: &Git, origin: &Origin) -> Result<Command, Error> {
+    git.command().ok_or_else(|| {
         Error::new(ErrorKind::Source, format!("`git` is not on PATH, and it is needed to fetch {}", origin.place))
             .with_hint("install git, or download the plugin and name its folder")
     })
@@ -115,8 +98,7 @@ struct Repository<'a> {
 
 impl Repository<'_> {
     fn spawn(&self, args: &[&str]) -> Result<Child, Error> {
-        let mut command = Command::new(&self.program);
-        command.env_clear().envs(self.git.vars.iter().filter(|(name, _)| !REPOSITORY_VARS.contains(&name.as_str())));
+        let mut command = command(self.git, self.origin)?;
         // Its messages are told apart by their English.
         command.env("LANGUAGE", "en");
         if !self.git.progress {

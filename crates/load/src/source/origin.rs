@@ -42,6 +42,14 @@ impl Origin {
         self.identity() == other.identity()
     }
 
+    /// A short word that tells this source from another with the same plugin name: its owner, or the folder above it.
+    pub fn owner_name(&self) -> Option<String> {
+        let url = self.place.url();
+        let path = Url::parse(&url)?.identity();
+        let mut names = path.rsplit('/').skip(1).map(|name| name.split(':').next().unwrap_or(name));
+        names.find_map(names::tidy_plugin_name)
+    }
+
     fn identity(&self) -> String {
         let url = self.place.url();
         Url::parse(&url).map_or_else(|| url.clone(), |url| url.identity())

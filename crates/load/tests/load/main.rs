@@ -1,6 +1,7 @@
 //! The loader's tests, as one binary.
 
 mod builder;
+mod choice;
 mod folders;
 mod front_matter;
 #[cfg(feature = "git")]

@@ -1,0 +1,190 @@
+//! Which pieces of a plugin the user wants: `--pick` and `--skip`.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+use tackroom_core::{
+    Error, ErrorKind, Surface,
+    plugin::{Plugin, Problem, Prompt},
+};
+
+use crate::{Settings, names, native, reach, tree};
+
+/// The pieces that are one of a kind go by their surface's name.
+const INSTRUCTIONS: &str = "instructions";
+const STATUS_LINE: &str = "status-line";
+const HOOK_MODULES: &str = "modules";
+
+/// Every piece of a plugin as `SURFACE/NAME`. Hooks go by their event.
+pub fn pieces(plugin: &Plugin) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    let mut add = |surface: Surface, name: &str| found.insert(format!("{surface}/{name}"));
+    for server in &plugin.servers {
+        add(Surface::Mcp, &server.name);
+    }
+    for hook in &plugin.hooks {
+        add(Surface::Hooks, &hook.event);
+    }
+    if plugin.hook_extras.contains_key(HOOK_MODULES) {
+        add(Surface::Hooks, HOOK_MODULES);
+    }
+    for (surface, prompts) in prompts(plugin) {
+        for prompt in prompts {
+            add(surface, &prompt.name);
+        }
+    }
+    if plugin.instructions.is_some() {
+        add(Surface::Instructions, INSTRUCTIONS);
+    }
+    if plugin.status_line.is_some() {
+        add(Surface::StatusLine, STATUS_LINE);
+    }
+    found
+}
+
+/// Whether `typed` means `piece`. It is `SURFACE/NAME`, `SURFACE/*` or `NAME`.
+pub fn means(typed: &str, piece: &str) -> bool {
+    let (surface, name) = piece.split_once('/').unwrap_or(("", piece));
+    match typed.split_once('/') {
+        Some((typed_surface, typed_name)) => typed_surface == surface && (typed_name == name || typed_name == "*"),
+        None => typed == name,
+    }
+}
+
+/// The piece that `typed` means among `pieces`, in the form to remember. A name that fits none, or two, is an error.
+pub fn exact_piece(typed: &str, pieces: &BTreeSet<String>) -> Result<String, Error> {
+    let found: Vec<&str> = pieces.iter().map(String::as_str).filter(|piece| means(typed, piece)).collect();
+    let shown = names::printable(typed);
+    match found.as_slice() {
+        [] => {
+            let hint = names::suggestion(typed, pieces.iter().map(String::as_str));
+            Err(Error::new(ErrorKind::Usage, format!("there is no piece `{shown}`")).with_hint(hint))
+        }
+        _ if typed.ends_with("/*") => Ok(typed.to_owned()),
+        [piece] => Ok((*piece).to_owned()),
+        _ => {
+            let error = Error::new(ErrorKind::Usage, format!("`{shown}` names more than one piece"));
+            Err(error.with_hint(format!("write {}", found.join(" or "))))
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn has_choice(&self) -> bool {
+        self.pick.is_some() || !self.skip.is_empty()
+    }
+
+    /// Whether an earlier load with these settings can have dropped files of this surface.
+    pub(crate) fn may_drop_files_of(&self, surface: Surface) -> bool {
+        let is_on_surface = |typed: &String| typed.split_once('/').is_none_or(|(name, _)| name == surface.as_str());
+        self.pick.is_some() || self.skip.iter().any(is_on_surface)
+    }
+
+    fn wants(&self, surface: Surface, name: &str) -> bool {
+        let piece = format!("{surface}/{name}");
+        let is_among = |typed: &BTreeSet<String>| typed.iter().any(|typed| means(typed, &piece));
+        self.pick.as_ref().is_none_or(is_among) && !is_among(&self.skip)
+    }
+}
+
+/// Takes the pieces that were not chosen out of `plugin`, with those of their files that no chosen piece refers to.
+pub(crate) fn apply(plugin: &mut Plugin, settings: &Settings) {
+    let mut spare = files_of_unchosen(plugin, settings);
+    warn_of_missing_picks(plugin, settings);
+    drop_pieces(plugin, settings);
+    if settings.pick.is_some() {
+        spare.extend(native::take_out(plugin));
+    }
+
+    let needed = reach::needed_files(plugin, &spare);
+    plugin.files.retain(|path, _| !spare.contains(path) || needed.contains(path));
+    list_chosen_in_manifest(plugin, spare.iter().any(|path| needed.contains(path)));
+}
+
+fn prompts(plugin: &Plugin) -> [(Surface, &[Prompt]); 3] {
+    [(Surface::Commands, &plugin.commands), (Surface::Subagents, &plugin.subagents), (Surface::Skills, &plugin.skills)]
+}
+
+/// The files that belong to unchosen pieces alone, broken pieces included.
+fn files_of_unchosen(plugin: &Plugin, settings: &Settings) -> BTreeSet<String> {
+    let mut sources = Vec::new();
+    for (surface, prompts) in prompts(plugin) {
+        for prompt in prompts {
+            sources.extend(prompt.file.as_deref().map(|file| (file, settings.wants(surface, &prompt.name))));
+        }
+    }
+    for problem in &plugin.problems {
+        if problem.file.ends_with(".md") && is_about_unchosen(problem, settings) {
+            sources.push((&problem.file, false));
+        }
+    }
+
+    let (mut chosen, mut unchosen) = (BTreeSet::new(), BTreeSet::new());
+    for (file, is_chosen) in sources {
+        let owner = if is_chosen { &mut chosen } else { &mut unchosen };
+        owner.insert(file.to_owned());
+        if let Some(folder) = file.strip_suffix("/SKILL.md") {
+            owner.extend(tree::below(&plugin.files, folder).map(|path| tree::join(folder, path)));
+        }
+    }
+    &unchosen - &chosen
+}
+
+fn is_about_unchosen(problem: &Problem, settings: &Settings) -> bool {
+    match (problem.surface, &problem.piece) {
+        (Some(surface), Some(name)) => !settings.wants(surface, name),
+        _ => false,
+    }
+}
+
+fn warn_of_missing_picks(plugin: &mut Plugin, settings: &Settings) {
+    let pieces = pieces(plugin);
+    for typed in settings.pick.iter().flatten() {
+        let is_skipped = settings.skip.iter().any(|skipped| means(skipped, typed));
+        if !is_skipped && !pieces.iter().any(|piece| means(typed, piece)) {
+            let message = format!("`{}` was picked, but this version has no such piece", names::printable(typed));
+            plugin.problems.push(Problem::new(".", message, "install the plugin again with another `--pick`"));
+        }
+    }
+}
+
+fn drop_pieces(plugin: &mut Plugin, settings: &Settings) {
+    plugin.servers.retain(|server| settings.wants(Surface::Mcp, &server.name));
+    plugin.hooks.retain(|hook| settings.wants(Surface::Hooks, &hook.event));
+    plugin.commands.retain(|command| settings.wants(Surface::Commands, &command.name));
+    plugin.subagents.retain(|subagent| settings.wants(Surface::Subagents, &subagent.name));
+    plugin.skills.retain(|skill| settings.wants(Surface::Skills, &skill.name));
+    if !settings.wants(Surface::Hooks, HOOK_MODULES) {
+        plugin.hook_extras.remove(HOOK_MODULES);
+        plugin.native_parts.retain(|part| part != HOOK_MODULES);
+    }
+    if !settings.wants(Surface::Instructions, INSTRUCTIONS) {
+        plugin.instructions = None;
+    }
+    if !settings.wants(Surface::StatusLine, STATUS_LINE) {
+        plugin.status_line = None;
+    }
+    plugin.problems.retain(|problem| !is_about_unchosen(problem, settings));
+}
+
+/// Keeps a harness that reads the whole tree from finding more than was chosen.
+fn list_chosen_in_manifest(plugin: &mut Plugin, has_unchosen_files: bool) {
+    if let Some(Value::Object(described)) = plugin.manifest.get_mut("commands") {
+        described.retain(|name, _| plugin.commands.iter().any(|command| command.name == *name));
+    } else if has_unchosen_files {
+        let mut described = Map::new();
+        for command in &plugin.commands {
+            let source = command.file.as_ref().map(|file| format!("./{file}"));
+            described.insert(command.name.clone(), json!({ "source": source }));
+        }
+        plugin.manifest.insert("commands".into(), described.into());
+    }
+    if !has_unchosen_files {
+        return;
+    }
+
+    let subagents = plugin.subagents.iter().filter_map(|subagent| subagent.file.as_deref());
+    plugin.manifest.insert("agents".into(), subagents.map(|file| format!("./{file}")).collect());
+    let skills = plugin.skills.iter().filter_map(|skill| skill.file.as_deref());
+    plugin.manifest.insert("skills".into(), skills.map(|file| format!("./{}", tree::parent(file))).collect());
+}
