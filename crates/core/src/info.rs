@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::{Root, Scope, Surface, protocol::Protocol};
+use crate::{Root, Scope, Surface, dialect::Skills, protocol::Protocol};
 
 /// How a fact is known, strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -84,6 +84,8 @@ facts! {
         roots: &'static [Root] = &[],
         /// How it talks to hooks; none where it runs a plugin's hooks natively, or has no hooks.
         protocol: Option<&'static Protocol> = None,
+        /// How it reads a skill.
+        skills: Skills = Skills::STANDARD,
         /// For its page in the docs: what the user may have to grant, one sentence each.
         gates: &'static [&'static str] = &[],
         /// For its page in the docs: what does not work, one sentence each.

@@ -8,6 +8,8 @@
 mod facts;
 
 mod backend;
+#[doc(hidden)]
+pub mod body;
 mod context;
 pub mod dialect;
 pub mod digest;

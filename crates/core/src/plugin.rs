@@ -49,6 +49,8 @@ pub struct Plugin {
     pub native_parts: Vec<String>,
     /// The features of Claude Code that each piece uses.
     pub uses: Uses,
+    /// By path, the text of files beside skills that may have to be rewritten in a copy.
+    pub side_texts: BTreeMap<String, String>,
     /// What was skipped or read loosely.
     pub problems: Vec<Problem>,
 }

@@ -49,6 +49,7 @@ pub fn load(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
     }
 
     plugin.uses = crate::uses::find(&plugin);
+    plugin.side_texts = crate::uses::side_texts(&plugin);
 
     if !is_empty(&plugin) {
         Ok(plugin)

@@ -3,6 +3,7 @@
 mod mcp;
 mod prompts;
 mod rules;
+mod skills;
 mod syntax;
 
 pub use mcp::{Field, Layering, Mcp, ServerFinisher, Vars};
@@ -10,4 +11,5 @@ pub use prompts::{
     CommandForm, Commands, Numbering, SubagentFacts, SubagentFinisher, SubagentForm, Subagents, ToolList,
 };
 pub use rules::{GlobForm, Rules};
+pub use skills::{InvocationReader, Skills};
 pub use syntax::{Json, Syntax};

@@ -43,6 +43,14 @@ facts! {
         numbering: Numbering = Numbering::None,
         /// What opens and closes a shell command whose output it inlines.
         inline_shell: Option<(&'static str, &'static str)> = None,
+        /// What opens and closes the path of a file that it sends along.
+        inline_file: Option<(&'static str, &'static str)> = None,
+        /// Text that it expands to nothing. After a `$`, it keeps that from starting a placeholder.
+        nothing: Option<&'static str> = None,
+        /// Whether the highest numbered placeholder gets all further arguments too.
+        last_takes_rest: bool = false,
+        /// Whether it drops the arguments of a command that has no placeholder.
+        drops_arguments: bool = false,
         /// Text that it would act on, and the harmless spelling of each.
         defuse: &'static [(&'static str, &'static str)] = &[],
         /// Whether `a/b.md` is a command apart from `b.md`. Otherwise `a:b` becomes `a-b`.
@@ -106,6 +114,16 @@ facts! {
         tool_list: ToolList = ToolList::None,
         /// Its names for tools there.
         tools: &'static [Tool] = &[],
+        /// The key of a list of tools that a subagent may not use.
+        denied_key: Option<&'static str> = None,
+        /// How it names an MCP tool in such lists, with `{server}` and `{tool}` in it.
+        mcp_tool: Option<&'static str> = None,
+        /// The entry of a list that stands for all MCP tools.
+        all_mcp_tools: Option<&'static str> = None,
+        /// Whether a hook on a tool call learns which subagent makes it, so that the runner can keep a limit.
+        named_to_hooks: bool = false,
+        /// Whether it takes `${NAME}` in the prompt for an input, and fails without one.
+        has_inputs: bool = false,
         /// Its names for model aliases such as `haiku`. With no match, the subagent uses the session's model.
         models: &'static [(&'static str, &'static str)] = &[],
         /// Names that it keeps for itself.

@@ -6,6 +6,7 @@ use crate::dialect::Commands;
 pub const COMMANDS: Commands = Commands::STANDARD
     .arguments(Some("{{args}}"))
     .inline_shell(Some(("!{", "}")))
+    .inline_file(Some(("@{", "}")))
     .defuse(&[("!{", "! {"), ("@{", "@ {"), ("{{args}}", "{{ args }}")])
     .nested(true)
     .reserved(&[

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Context, Gate, GateKind, Location, Placed, Root, Surface,
-    dialect::{Commands, Field, Json, Layering, Mcp, Numbering, SubagentFacts, Subagents, ToolList, Vars},
+    dialect::{Commands, Field, Json, Layering, Mcp, Numbering, Skills, SubagentFacts, Subagents, ToolList, Vars},
     layout::{Config, Hooks, Layout, Places},
     protocol::{Can, Event, Protocol, Tool},
 };
@@ -65,9 +65,24 @@ pub const MCP: Mcp = Mcp::STANDARD
 
 const COMMANDS: Commands = Commands::STANDARD
     .numbering(Numbering::FromOne)
+    .last_takes_rest(true)
     .inline_shell(Some(("!`", "`")))
+    .inline_file(Some(("@", "")))
+    // Placeholders are filled in before shell commands run.
+    .nothing(Some("!`true`"))
     .nested(true)
     .reserved(&["init", "review"]);
+
+/// Each skill is a command too.
+pub const SKILLS: Skills = Skills::STANDARD.at_any_depth(true).invocation(Some(invoked_skill));
+
+/// A skill that is typed as a command ends in two lines about its folder, and then the arguments.
+fn invoked_skill(prompt: &str) -> Option<(&str, &str)> {
+    let (_, end) = prompt.rsplit_once("\nBase directory for this skill: ")?;
+    let (folder, end) = end.split_once('\n')?;
+    let arguments = end.split_once('\n').map_or("", |(_, arguments)| arguments);
+    Some((folder.rsplit(['/', '\\']).next()?, arguments))
+}
 
 /// Fails with `reason` if `text` is anywhere in a server's entry.
 pub fn without_text(entry: &Map<String, Value>, text: &str, reason: &'static str) -> Result<(), &'static str> {

@@ -35,7 +35,28 @@ pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
         gates.extend(required.off_when(&["allow_managed_hooks_only"], true));
         gates.extend(approval(cx, piece, &config["hooks"]["state"], &store));
     }
+    if cx.is_project() && piece.surface == Surface::Instructions {
+        gates.extend(past_the_limit(cx, piece, &config, &store));
+    }
     gates
+}
+
+/// It reads only the start of a project's instructions.
+fn past_the_limit(cx: &Context<'_>, piece: &Placed<'_>, config: &Value, store: &Path) -> Option<Gate> {
+    const KEY: &str = "project_doc_max_bytes";
+    let in_project = cx.read(&Root::PROJECT.at(".codex/config.toml"))[KEY].as_u64();
+    let limit = in_project.or(config[KEY].as_u64()).unwrap_or(32 * 1024);
+
+    let text = cx.disk.text(piece.path)?;
+    let end = text.find(&format!("<!-- tackroom:end {} -->", cx.plugin.name))?;
+    if end as u64 <= limit {
+        return None;
+    }
+
+    let detail = format!("it reads {limit} bytes of {}, and this block ends at byte {end}", piece.path.display());
+    let fix =
+        format!("move the block up, or set `{KEY} = {}` at the top of {}", end.next_power_of_two(), store.display());
+    Some(Gate::new(GateKind::Shadow, detail, fix).at(piece.path.to_owned()))
 }
 
 fn approval(cx: &Context<'_>, piece: &Placed<'_>, states: &Value, store: &Path) -> Option<Gate> {

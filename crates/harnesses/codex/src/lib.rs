@@ -19,14 +19,16 @@ static INFO: Info = Info::new("codex", "Codex CLI")
     .project_markers(&[".codex"])
     .roots(&[HOME])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(Skills::STANDARD.prefix("$").at_any_depth(true).shown_to_hooks(true))
     .gates(&[
         "Each hook is inert until it is approved under `/hooks`, at user scope too.",
         "A project's MCP servers, hooks and subagents load once the project is trusted.",
     ])
     .limits(&[
         "It has no SSE, and takes a variable in a header only as the whole value or as a bearer token.",
-        "A command is a skill, typed as `$name`. The model sees it too, and `$ARGUMENTS` is not filled in.",
+        "A command is a skill, typed as `$name`. Its arguments stay in that line, and the skill refers to them in words.",
         "Approvals go by position: after an uninstall, hooks that came behind ours need approval again.",
+        "It reads the first 32 KiB of a project's `AGENTS.md`, unless `project_doc_max_bytes` says more.",
         "SessionEnd hooks get three seconds.",
     ]);
 
@@ -51,6 +53,7 @@ const MCP: Mcp = Mcp::STANDARD
 const SUBAGENTS: Subagents = Subagents::STANDARD
     .form(SubagentForm::Toml("developer_instructions"))
     .suffix(".toml")
+    .named_to_hooks(true)
     .reserved(&["default", "explorer", "worker"])
     .finish(Some(|facts, keys| keys.extend(facts.read_only.then(|| ("sandbox_mode".into(), json!("read-only"))))));
 

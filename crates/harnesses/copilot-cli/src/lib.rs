@@ -18,6 +18,7 @@ static INFO: Info = Info::new("copilot-cli", "GitHub Copilot CLI")
     .project_markers(&[".github/copilot"])
     .roots(&[HOME])
     .protocol(Some(&copilot::PROTOCOL))
+    .skills(SKILLS)
     .gates(&["A project's hooks and MCP servers load once the folder is trusted."])
     .limits(&[
         "A command is a skill, and is not expanded under `-p`.",
@@ -26,6 +27,23 @@ static INFO: Info = Info::new("copilot-cli", "GitHub Copilot CLI")
     ]);
 
 const MCP: Mcp = Mcp::STANDARD.expands(Field::ALL).defaults(true).inherits_env(false).their_keys(&["tools", "timeout"]);
+
+const SKILLS: Skills = Skills::STANDARD
+    .keys(&["disable-model-invocation", "user-invocable", "argument-hint"])
+    .fills_arguments(true)
+    .numbering(Numbering::FromZero)
+    .at_any_depth(true)
+    .shown_to_hooks(true)
+    .invocation(Some(invoked_skill));
+
+/// A hook gets the skill's text in an element, with the arguments at its end if no placeholder took them.
+fn invoked_skill(prompt: &str) -> Option<(&str, &str)> {
+    let (_, element) = prompt.strip_prefix("The user explicitly invoked")?.split_once("<skill-context name=\"")?;
+    let (name, rest) = element.split_once('"')?;
+    let (text, _) = rest.rsplit_once("</skill-context>")?;
+    let arguments = text.rsplit_once("\nARGUMENTS: ").map_or("", |(_, arguments)| arguments);
+    Some((name, arguments))
+}
 
 struct CopilotCli;
 

@@ -24,6 +24,7 @@ static INFO: Info = Info::new("cursor", "Cursor")
     .project_markers(&[".cursor", ".cursorrules"])
     .roots(&[CLI, DATA])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(Skills::STANDARD.keys(&["disable-model-invocation"]))
     .gates(&[
         "A project's hooks need workspace trust, and each of its MCP servers an approval.",
         "Both are read from the CLI's state; the editor keeps its own, which cannot be read.",

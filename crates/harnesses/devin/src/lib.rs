@@ -22,6 +22,7 @@ static INFO: Info = Info::new("devin", "Devin CLI")
     .project_markers(&[".devin", ".cognition"])
     .roots(&[CONFIG, DATA])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(Skills::STANDARD.keys(&["argument-hint"]))
     .gates(&["Project pieces need the folder, or one above it, to be trusted."])
     .limits(&[
         "Remote servers cannot refer to variables: expansion is documented for OAuth fields only.",

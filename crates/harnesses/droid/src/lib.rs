@@ -47,6 +47,7 @@ static INFO: Info = Info::new("droid", "Factory Droid")
     .project_markers(&[".factory"])
     .roots(&[HOME, SHARED])
     .protocol(Some(&PROTOCOL))
+    .skills(Skills::STANDARD.keys(&["disable-model-invocation"]))
     .gates(&[
         "Its terminal UI starts no hook, MCP server or status line until the folder is trusted; `droid exec` does.",
     ])

@@ -37,6 +37,7 @@ static INFO: Info = Info::new("gemini", "Gemini CLI")
     .project_markers(&[".gemini", "GEMINI.md"])
     .roots(&[HOME, SHARED, TRUST, SYSTEM])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(Skills::STANDARD.shown_to_hooks(true))
     .gates(&[
         "An untrusted folder holds back all of a project's pieces, and the user's MCP servers and commands too.",
         "A project's subagent must be acknowledged, and again after each change.",
@@ -62,6 +63,9 @@ const SUBAGENTS: Subagents = Subagents::STANDARD
     .renames(&[("maxTurns", "max_turns")])
     .tool_list(ToolList::List("tools"))
     .tools(hooks::TOOLS)
+    .mcp_tool(Some("mcp_{server}_{tool}"))
+    .all_mcp_tools(Some("mcp_*"))
+    .has_inputs(true)
     .reserved(&["generalist"]);
 
 struct Gemini;

@@ -21,6 +21,7 @@ static INFO: Info = Info::new("kilo", "Kilo Code CLI")
     .project_markers(&[".kilo", ".kilocode", "kilo.json", "kilo.jsonc"])
     .roots(&[USER, DATA])
     .protocol(Some(&opencode::PROTOCOL))
+    .skills(opencode::SKILLS)
     .gates(&[
         "KILO_CONFIG, KILO_CONFIG_DIR and KILO_CONFIG_CONTENT move nothing: each adds a layer that can outrank a server.",
         "KILO_PURE switches hooks off, and KILO_DISABLE_PROJECT_CONFIG a project's pieces.",

@@ -23,6 +23,7 @@ static INFO: Info = Info::new("kimi", "Kimi Code CLI")
     .project_markers(&[".kimi-code"])
     .roots(&[HOME])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(Skills::STANDARD.prefix("/skill:").fills_arguments(true))
     .gates(&["A project's MCP servers load once that exact folder is trusted."])
     .limits(&[
         "SessionStart hooks run at a session's first prompt, since only that event can add context.",

@@ -42,8 +42,11 @@ const MCP: Mcp = Mcp::STANDARD
     .expands_bare(true)
     .inherits_env(false);
 
-const COMMANDS: Commands =
-    Commands::STANDARD.numbering(Numbering::FromOne).inline_shell(Some(("!`", "`"))).nested(true);
+const COMMANDS: Commands = Commands::STANDARD
+    .numbering(Numbering::FromOne)
+    .inline_shell(Some(("!`", "`")))
+    .inline_file(Some(("@", "")))
+    .nested(true);
 
 fn command_folders(root: Root) -> [Location; 3] {
     [".mastracode/commands", ".claude/commands", ".opencode/command"].map(|folder| root.at(folder))

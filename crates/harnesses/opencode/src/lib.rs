@@ -20,6 +20,7 @@ static INFO: Info = Info::new("opencode", "OpenCode")
     .project_markers(&[".opencode", "opencode.json", "opencode.jsonc"])
     .roots(&[USER, DATA])
     .protocol(Some(&opencode::PROTOCOL))
+    .skills(opencode::SKILLS.shown_to_hooks(true))
     .gates(&[
         "OPENCODE_CONFIG, OPENCODE_CONFIG_DIR and OPENCODE_CONFIG_CONTENT move nothing: each adds a layer that can outrank a server.",
         "OPENCODE_PURE switches hooks off, and OPENCODE_DISABLE_PROJECT_CONFIG a project's pieces.",

@@ -25,12 +25,12 @@ static INFO: Info = Info::new("pi", "Pi")
     .project_markers(&[".pi"])
     .roots(&[AGENT, SESSIONS])
     .protocol(Some(&PROTOCOL))
+    .skills(Skills::STANDARD.prefix("/skill:").keys(&["disable-model-invocation"]).shown_to_hooks(true))
     .gates(&["A project's pieces, but for its instructions, load only once the folder is trusted."])
     .limits(&[
         "It finds `.pi/` only when started in the project's root.",
         "SSE servers do not work.",
         "In the name of an MCP tool it turns `-` into `_`, and hooks see that name.",
-        "`$@` in a command's text is replaced by the arguments.",
         "Stop hooks do not run in releases under the old package name, up to 0.73.1.",
     ]);
 
@@ -53,6 +53,9 @@ const BUILT_IN: &[&str] = &[
     "bug", "changelog", "clone", "compact", "copy", "export", "fork", "hotkeys", "import", "login", "logout", "mcp",
     "model", "name", "new", "quit", "reload", "resume", "session", "settings", "share", "thinking", "tree", "trust",
 ];
+
+// No command gets 99 arguments, so that placeholder takes its empty default.
+const COMMANDS: Commands = pi::COMMANDS.nothing(Some("${99:-}")).drops_arguments(true).reserved(BUILT_IN);
 
 /// The nearest verdict at or above the folder decides, and without one the user's default.
 fn trust(cx: &Context<'_>) -> Option<Gate> {
@@ -110,7 +113,7 @@ impl Backend for Pi {
         Ok(Layout::new()
             .mcp(servers)
             .hooks(pi::hooks(cx, &folder))
-            .commands(places("prompts"), pi::COMMANDS.reserved(BUILT_IN))
+            .commands(places("prompts"), COMMANDS)
             .skills(places("skills").also([cx.either(Root::HOME.at(".agents/skills"), ".agents/skills")]))
             .instructions_block(Places::new(file("AGENTS.md")).first_of(chain))
             .without(Surface::Subagents, "it has no subagents")

@@ -26,6 +26,11 @@ static INFO: Info = Info::new("qwen-code", "Qwen Code")
     .project_markers(&[".qwen", "QWEN.md"])
     .roots(&[HOME, SYSTEM])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(
+        Skills::STANDARD
+            .keys(&["disable-model-invocation", "user-invocable", "argument-hint", "paths"])
+            .shown_to_hooks(true),
+    )
     .gates(&[
         "A project's MCP server needs `qwen mcp approve`, and again when its entry or a variable in it changes.",
         "With folder trust on, an untrusted folder holds back all MCP servers, and its own hooks and instructions.",
@@ -48,9 +53,12 @@ const MCP: Mcp = Mcp::STANDARD
     .their_keys(&["trust", "timeout", "includeTools", "excludeTools"]);
 
 const SUBAGENTS: Subagents = Subagents::STANDARD
-    .keys(&["color"])
+    .keys(&["color", "maxTurns", "background"])
     .tool_list(ToolList::List("tools"))
     .tools(hooks::TOOLS)
+    .denied_key(Some("disallowedTools"))
+    .mcp_tool(Some("mcp__{server}__{tool}"))
+    .has_inputs(true)
     .reserved(&["general-purpose", "explore"]);
 
 struct QwenCode;

@@ -20,6 +20,12 @@ static INFO: Info = Info::new("zed", "Zed")
     .markers(&[CONFIG.marker("")])
     .project_markers(&[".zed"])
     .roots(&[CONFIG, DATA])
+    .skills(
+        Skills::STANDARD
+            .keys(&["disable-model-invocation"])
+            .max_bytes(Some(100 * 1024))
+            .max_listed_bytes(Some(50 * 1024)),
+    )
     .gates(&[
         "A project's servers and skills need a trusted worktree. Single grants are in a database, and are not read.",
     ])
