@@ -15,10 +15,10 @@ use tackroom_load::source::Place;
 
 use crate::{
     apply::{Writer, put_text},
+    digest::{self, FileDigest, OnDisk},
     job::Program,
-    ledger::{Hold, Ledger, Phase, Record},
-    site::{Site, below},
-    sum::{self, OnDisk, Sum},
+    ledger::{ClaimKind, Ledger, Phase, Record},
+    store::{Store, below},
 };
 
 /// What makes `.tackroom/` safe to commit: scripts keep their line ends, and run-time files stay out.
@@ -35,7 +35,7 @@ pub struct Health {
 #[derive(Default)]
 pub struct CopyPlan {
     name: String,
-    writes: Vec<(String, Content, Sum)>,
+    writes: Vec<(String, Content, FileDigest)>,
     texts: Vec<(PathBuf, String)>,
     runner: Option<(PathBuf, PathBuf)>,
     data: Option<PathBuf>,
@@ -63,7 +63,7 @@ impl CopyPlan {
 
     /// `is_named` says whether an entry that has to stay as it is names an old file.
     pub fn install(
-        site: &Site,
+        store: &Store,
         plugin: &Plugin,
         old: &Record,
         new: &Record,
@@ -71,7 +71,7 @@ impl CopyPlan {
         is_named: &dyn Fn(&str) -> bool,
     ) -> Self {
         let mut plan = Self { is_new_version: old.files != new.files, ..Self::nothing(&new.name) };
-        let root = site.folder.plugin(&new.name);
+        let root = store.folder.plugin(&new.name);
         for (relative, sum) in &new.files {
             let path = below(&root, relative);
             let (mut found, recorded) = (OnDisk::at(&path), old.files.get(relative));
@@ -96,22 +96,22 @@ impl CopyPlan {
         let earlier = old.files.keys().chain(&old.dropped);
         plan.dropped = earlier.filter(|file| !new.files.contains_key(*file) && !is_named(file)).cloned().collect();
         plan.removals = plan.dropped.iter().map(|relative| below(&root, relative)).collect();
-        let manifest = site.folder.manifest(&new.name);
+        let manifest = store.folder.manifest(&new.name);
         if old.uses_runner && !manifest.exists() {
             plan.health.missing = Some(manifest.clone());
         }
         let beside = PROJECT_FILES
             .iter()
-            .filter(|_| site.project().is_some())
-            .map(|(name, text)| (site.folder.0.join(name), (*text).to_owned()));
+            .filter(|_| store.project().is_some())
+            .map(|(name, text)| (store.folder.0.join(name), (*text).to_owned()));
         plan.texts = beside.filter(|(path, _)| !path.exists()).collect();
         let text = new.uses_runner.then(|| tackroom_runner::manifest(plugin));
         plan.texts.extend(
-            text.filter(|text| !sum::is_at(&manifest, &Sum::of_bytes(text.as_bytes(), false)))
+            text.filter(|text| !digest::is_at(&manifest, &FileDigest::of_bytes(text.as_bytes(), false)))
                 .map(|text| (manifest, text)),
         );
-        if site.project().is_none() {
-            let (runner, data) = (site.runner(&new.program), site.folder.data(&new.name));
+        if store.project().is_none() {
+            let (runner, data) = (store.runner(&new.program), store.folder.data(&new.name));
             plan.health.missing_runner = Some(runner.clone()).filter(|runner| old.uses_runner && !runner.exists());
             let is_due = |program: &&Program| {
                 new.uses_runner && new.program == program.name && !is_same_program(&runner, &program.path)
@@ -123,9 +123,9 @@ impl CopyPlan {
         plan
     }
 
-    pub fn uninstall(site: &Site, ledger: &Ledger<'_>, record: &Record, purge: bool) -> Self {
-        let (name, data) = (&record.name, site.folder.data(&record.name));
-        let mut removals = vec![site.folder.manifest(name), site.folder.plugin(name), site.staging(name)];
+    pub fn uninstall(store: &Store, ledger: &Ledger<'_>, record: &Record, purge: bool) -> Self {
+        let (name, data) = (&record.name, store.folder.data(&record.name));
+        let mut removals = vec![store.folder.manifest(name), store.folder.plugin(name), store.staging(name)];
         if purge || data.read_dir().is_ok_and(|mut inside| inside.next().is_none()) {
             removals.push(data);
         }
@@ -133,16 +133,16 @@ impl CopyPlan {
         let is_runner_shared =
             || others().any(|other| other.program == record.program) || ledger.names().len() > others().count() + 1;
         // Windows does not let a running program go, and the runner may be what is running.
-        if site.project().is_none() && !cfg!(windows) && !is_runner_shared() {
-            removals.push(site.runner(&record.program));
+        if store.project().is_none() && !cfg!(windows) && !is_runner_shared() {
+            removals.push(store.runner(&record.program));
         }
         removals.retain(|path| path.symlink_metadata().is_ok());
         Self { removals, ..Self::nothing(name) }
     }
 
     /// Copies new files to where nothing reads them. From there a later run can finish without the source.
-    pub fn stage(&self, site: &Site, writer: Writer<'_>) -> Result<(), Error> {
-        let staging = site.staging(&self.name);
+    pub fn stage(&self, store: &Store, writer: Writer<'_>) -> Result<(), Error> {
+        let staging = store.staging(&self.name);
         if !self.writes.is_empty() {
             writer.remove_all(&staging)?;
         }
@@ -151,15 +151,15 @@ impl CopyPlan {
             .try_for_each(|(relative, content, sum)| writer.stage(&below(&staging, relative), content, sum))
     }
 
-    pub fn commit(&self, site: &Site, writer: Writer<'_>) -> Result<(), Error> {
-        move_in(site, writer, &self.name, &mut self.writes.iter().map(|(relative, ..)| relative))?;
+    pub fn commit(&self, store: &Store, writer: Writer<'_>) -> Result<(), Error> {
+        move_in(store, writer, &self.name, &mut self.writes.iter().map(|(relative, ..)| relative))?;
         self.data.iter().try_for_each(|data| writer.create_folder(data))?;
         self.runner.iter().try_for_each(|(runner, original)| writer.put_program(runner, original))?;
         self.texts.iter().try_for_each(|(path, text)| put_text(writer, path, text))
     }
 
-    pub fn clear(&self, site: &Site, writer: Writer<'_>) -> Result<(), Error> {
-        let root = site.folder.plugin(&self.name);
+    pub fn clear(&self, store: &Store, writer: Writer<'_>) -> Result<(), Error> {
+        let root = store.folder.plugin(&self.name);
         // The old version's file may have made way for a folder of the new one.
         for path in self.removals.iter().filter(|path| !(path.starts_with(&root) && **path != root && path.is_dir())) {
             if is_behind_a_link(path, &root) {
@@ -184,8 +184,13 @@ pub fn is_same_program(copy: &Path, original: &Path) -> bool {
     copy.is_some() && identity(original).is_none_or(|original| Some(original) == copy)
 }
 
-fn move_in(site: &Site, writer: Writer<'_>, name: &str, files: &mut dyn Iterator<Item = &String>) -> Result<(), Error> {
-    let (staging, root) = (site.staging(name), site.folder.plugin(name));
+fn move_in(
+    store: &Store,
+    writer: Writer<'_>,
+    name: &str,
+    files: &mut dyn Iterator<Item = &String>,
+) -> Result<(), Error> {
+    let (staging, root) = (store.staging(name), store.folder.plugin(name));
     if !staging.exists() {
         return Ok(());
     }
@@ -206,29 +211,29 @@ fn move_in(site: &Site, writer: Writer<'_>, name: &str, files: &mut dyn Iterator
 }
 
 /// Under the lock: moves in what an interrupted run had staged for good, and drops what it had not.
-pub fn resume(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>) -> Result<(), Error> {
-    let staged = fs::read_dir(site.folder.0.join("staging")).into_iter().flatten().flatten();
+pub fn resume(store: &Store, ledger: &Ledger<'_>, writer: Writer<'_>) -> Result<(), Error> {
+    let staged = fs::read_dir(store.folder.0.join("staging")).into_iter().flatten().flatten();
     for name in staged.filter_map(|folder| folder.file_name().into_string().ok()) {
         let record = ledger.installed(&name).ok().filter(|record| record.phase == Phase::Installing);
         // A second interruption can leave half-written files here, of a version that the record does not describe.
-        let staging = site.staging(&name);
-        let is_whole = |(relative, sum): &(&String, &Sum)| {
+        let staging = store.staging(&name);
+        let is_whole = |(relative, sum): &(&String, &FileDigest)| {
             let path = below(&staging, relative);
-            !is_behind_a_link(&path, &staging) && sum::is_at(&path, sum)
+            !is_behind_a_link(&path, &staging) && digest::is_at(&path, sum)
         };
         if let Some(record) = record {
-            writer.create_folder(&site.folder.plugin(&name))?;
-            move_in(site, writer, &name, &mut record.files.iter().filter(is_whole).map(|(relative, _)| relative))?;
+            writer.create_folder(&store.folder.plugin(&name))?;
+            move_in(store, writer, &name, &mut record.files.iter().filter(is_whole).map(|(relative, _)| relative))?;
         }
         writer.remove_all(&staging)?;
-        tidy(site);
+        tidy(store);
     }
     Ok(())
 }
 
 /// Removes the folders of ours that hold nothing, so that a project without plugins has no trace of us.
-pub fn tidy(site: &Site) {
-    let root = &site.folder.0;
+pub fn tidy(store: &Store) {
+    let root = &store.folder.0;
     let _ = fs::remove_dir(root.join("staging"));
     let is_stray = |entry: &fs::DirEntry| entry.file_name().to_string_lossy().ends_with(".tackroom-tmp");
     for folder in [root.clone(), root.join("ledger"), root.join("run"), root.join("bin")] {
@@ -240,45 +245,46 @@ pub fn tidy(site: &Site) {
             .for_each(|entry| drop(fs::remove_file(entry.path())));
     }
     let _ = ["plugins", "run", "bin", "ledger"].map(|folder| fs::remove_dir(root.join(folder)));
-    if site.ledger().exists() {
+    if store.ledger().exists() {
         return;
     }
     let data = root.join("data");
-    let _ = fs::remove_dir_all(site.folder.sessions());
+    let _ = fs::remove_dir_all(store.folder.sessions());
     if data.read_dir().is_ok_and(|inside| inside.flatten().all(|entry| entry.file_name() == ".gitignore")) {
         let _ = fs::remove_dir_all(data);
     }
-    if site.project().is_some() {
+    if store.project().is_some() {
         PROJECT_FILES.iter().for_each(|(name, _)| drop(fs::remove_file(root.join(name))));
         let _ = fs::remove_dir(root);
     }
 }
 
 /// The folder that a record's plugin came from, if it came from one.
-pub fn source_folder(site: &Site, record: &Record) -> Option<PathBuf> {
+pub fn source_folder(store: &Store, record: &Record) -> Option<PathBuf> {
     let Place::Folder(folder) = &record.origin.as_ref()?.place else { return None };
-    let folder = site.project().map_or_else(|| folder.clone(), |root| root.join(folder));
-    site.confine(&site.links.real(&folder)).ok().map(|()| folder)
+    let folder = store.project().map_or_else(|| folder.clone(), |root| root.join(folder));
+    store.confine(&store.links.real(&folder)).ok().map(|()| folder)
 }
 
 /// The tree that a record describes. A file that our copy has lost is taken from wherever its bytes still are.
-pub fn tree_of(site: &Site, record: &Record) -> Result<Tree, Error> {
-    let root = site.folder.plugin(&record.name);
-    let source = source_folder(site, record).map(|folder| {
+pub fn tree_of(store: &Store, record: &Record) -> Result<Tree, Error> {
+    let root = store.folder.plugin(&record.name);
+    let source = source_folder(store, record).map(|folder| {
         below(&folder, record.origin.iter().find_map(|origin| origin.subfolder.as_deref()).unwrap_or(""))
     });
     let mut placed: Option<HashMap<u128, Vec<&str>>> = None;
     let mut tree = BTreeMap::new();
     for (relative, sum) in &record.files {
-        let is_good = |path: &PathBuf| site.confine(&site.links.real_folder_of(path)).is_ok() && sum::is_at(path, sum);
-        let folders = [&root, &site.staging(&record.name)]
+        let is_good =
+            |path: &PathBuf| store.confine(&store.links.real_folder_of(path)).is_ok() && digest::is_at(path, sum);
+        let folders = [&root, &store.staging(&record.name)]
             .into_iter()
             .chain(&source)
             .map(|folder| below(folder, relative))
             .collect::<Vec<_>>();
         let path = folders.into_iter().find(is_good).or_else(|| {
             let placed = placed.get_or_insert_with(|| files_by_hash(record));
-            placed.get(&sum.hash)?.iter().map(|path| site.locate(path).into_owned()).find(is_good)
+            placed.get(&sum.hash)?.iter().map(|path| store.to_absolute(path).into_owned()).find(is_good)
         });
         let path = path.ok_or_else(|| {
             Error::new(ErrorKind::Plugin, "our copy of this file is gone or changed, and so is its source")
@@ -296,7 +302,7 @@ pub fn tree_of(site: &Site, record: &Record) -> Result<Tree, Error> {
 fn files_by_hash(record: &Record) -> HashMap<u128, Vec<&str>> {
     let mut files: HashMap<_, Vec<_>> = HashMap::default();
     for claim in &record.claims {
-        if let Hold::File(sum) = &claim.holds {
+        if let ClaimKind::File(sum) = &claim.holds {
             files.entry(sum.hash).or_default().push(claim.path.as_str());
         }
     }

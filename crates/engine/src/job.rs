@@ -18,7 +18,7 @@ use tackroom_load::{
     source::{Checkout, Fetched, Git, Origin},
 };
 
-use crate::{ledger::Record, sum::Sum};
+use crate::{digest::FileDigest, ledger::Record};
 
 /// Called before each change to the disk. Tests fail it, or write a config from it.
 pub type Tripwire = Arc<dyn Fn(&Path) -> io::Result<()> + Send + Sync>;
@@ -153,7 +153,7 @@ impl From<Fetched> for Package {
 /// A plugin, read and hashed.
 pub struct Loaded {
     pub plugin: Plugin,
-    pub sums: BTreeMap<String, Sum>,
+    pub digests: BTreeMap<String, FileDigest>,
     pub settings: Settings,
     pub origin: Option<Origin>,
     pub commit: Option<String>,
@@ -205,7 +205,7 @@ impl Package {
         plugin.problems.extend(self.problems.iter().cloned());
         Ok(Loaded {
             plugin,
-            sums: BTreeMap::new(),
+            digests: BTreeMap::new(),
             settings,
             origin: self.origin.clone(),
             commit: self.commit.clone(),
@@ -218,13 +218,13 @@ impl Loaded {
     /// Hashes the files, unless their sizes and times are those that `record` was made from.
     pub fn hashed(mut self, record: Option<&Record>) -> Result<Self, Error> {
         self.stamp = stamp_of(&self.plugin.files).filter(|_| self.commit.is_none());
-        self.sums = match record.filter(|record| self.stamp.is_some() && record.source_stamp == self.stamp) {
+        self.digests = match record.filter(|record| self.stamp.is_some() && record.source_stamp == self.stamp) {
             Some(record) => record.files.clone(),
             None => self
                 .plugin
                 .files
                 .iter()
-                .map(|(path, file)| Ok((path.clone(), Sum::of_file(file)?)))
+                .map(|(path, file)| Ok((path.clone(), FileDigest::of_file(file)?)))
                 .collect::<Result<_, Error>>()?,
         };
         Ok(self)

@@ -15,8 +15,8 @@ use tackroom_edit::{Document, Format, Scaffold, Tolerance};
 
 use crate::{
     disk::{Links, Reads},
-    ledger::{Hold, Ledger, Record},
-    site::Site,
+    ledger::{ClaimKind, Ledger, Record},
+    store::Store,
 };
 
 /// A snapshot of the disk: each path is looked at once, and each config parsed once.
@@ -26,7 +26,7 @@ pub struct Disk<'a> {
     /// The ledger of `scope`, where a session has it open.
     ledger: Option<&'a Ledger<'a>>,
     /// The ledgers that no session has open.
-    others: OnceCell<Vec<(Site, Vec<Rc<Record>>)>>,
+    others: OnceCell<Vec<(Store, Vec<Rc<Record>>)>>,
     links: Links,
     pub(crate) reads: Reads,
     present: RefCell<HashMap<OsString, bool>>,
@@ -56,7 +56,7 @@ impl<'a> Disk<'a> {
     }
 
     pub(crate) fn under(ledger: &'a Ledger<'a>) -> Self {
-        Self { ledger: Some(ledger), ..Self::new(&ledger.site.host, &ledger.site.scope) }
+        Self { ledger: Some(ledger), ..Self::new(&ledger.store.host, &ledger.store.scope) }
     }
 
     /// The disk as it would be with these files written or removed, for a dry run.
@@ -83,10 +83,10 @@ impl<'a> Disk<'a> {
 
     /// Whether we created something that has these two names.
     fn is_created(&self, path: &Path, real: &Path) -> bool {
-        let made_at = |site: &Site| {
-            let (named, real) = (site.spell(path), site.spell(real));
+        let made_at = |store: &Store| {
+            let (named, real) = (store.to_stored(path), store.to_stored(real));
             move |record: &Record| {
-                let mut files = record.claims.iter().filter(|claim| matches!(claim.holds, Hold::File(_)));
+                let mut files = record.claims.iter().filter(|claim| matches!(claim.holds, ClaimKind::File(_)));
                 record.made.folders.contains(&real)
                     || record.made.files.get(&real).is_some_and(|file| file.created)
                     || files.any(|claim| claim.path == named || claim.path == real)
@@ -96,15 +96,15 @@ impl<'a> Disk<'a> {
             let mut scopes = vec![Scope::User, self.scope.clone()];
             scopes.dedup();
             scopes.retain(|scope| self.ledger.is_none() || *scope != self.scope);
-            let sites = scopes.iter().filter_map(|scope| Site::new(&self.host, scope).ok());
-            sites.map(|site| (Ledger::new(&site).all(), site)).map(|(records, site)| (site, records)).collect()
+            let sites = scopes.iter().filter_map(|scope| Store::new(&self.host, scope).ok());
+            sites.map(|store| (Ledger::new(&store).all(), store)).map(|(records, store)| (store, records)).collect()
         };
-        self.ledger.is_some_and(|ledger| ledger.any(&made_at(ledger.site)))
+        self.ledger.is_some_and(|ledger| ledger.any(&made_at(ledger.store)))
             || self
                 .others
                 .get_or_init(read_others)
                 .iter()
-                .any(|(site, records)| records.iter().map(|record| &**record).any(made_at(site)))
+                .any(|(store, records)| records.iter().map(|record| &**record).any(made_at(store)))
     }
 }
 
@@ -144,7 +144,7 @@ impl View for Disk<'_> {
     }
 
     fn real(&self, path: &Path) -> PathBuf {
-        self.ledger.map_or(&self.links, |ledger| &ledger.site.links).real(path)
+        self.ledger.map_or(&self.links, |ledger| &ledger.store.links).real(path)
     }
 
     /// A folder stops being ours once somebody else puts something in it.

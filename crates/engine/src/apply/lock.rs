@@ -8,7 +8,7 @@ use std::{
 
 use tackroom_core::{Error, ErrorKind};
 
-use crate::{job::Job, site::Site};
+use crate::{job::Job, store::Store};
 
 /// Held until dropped. The file is never replaced or removed, since that would end the exclusion.
 pub struct Lock(File);
@@ -20,11 +20,11 @@ impl Drop for Lock {
     }
 }
 
-pub fn acquire(site: &Site, job: &Job, patience: Duration) -> Result<Lock, Error> {
-    let path = site.own.join("lock");
+pub fn acquire(store: &Store, job: &Job, patience: Duration) -> Result<Lock, Error> {
+    let path = store.own.join("lock");
     let open = || File::options().create(true).truncate(false).write(true).open(&path);
     let file = open()
-        .or_else(|_| fs::create_dir_all(&site.own).and_then(|()| open()))
+        .or_else(|_| fs::create_dir_all(&store.own).and_then(|()| open()))
         .map_err(|cause| Error::io(&path, &cause))?;
     let (start, mut has_said) = (Instant::now(), false);
     loop {

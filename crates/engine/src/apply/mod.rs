@@ -17,12 +17,12 @@ pub use writer::Writer;
 
 use crate::{
     copy::CopyPlan,
+    digest::FileDigest,
     disk,
     job::{Job, Progress},
     ledger::{Ledger, Phase, Record},
     plan::{Edit, Owners, Plan, Removal},
-    site::Site,
-    sum::Sum,
+    store::Store,
 };
 use writer::{Pending, sync_all, sync_folders, temporary};
 
@@ -30,7 +30,7 @@ use writer::{Pending, sync_all, sync_folders, temporary};
 const RETRIES: usize = 20;
 
 pub struct Run<'a> {
-    pub site: &'a Site,
+    pub store: &'a Store,
     pub job: &'a Job,
     pub ledger: &'a Ledger<'a>,
     pub old: &'a Record,
@@ -43,7 +43,7 @@ pub struct Run<'a> {
 /// An error means that no harness was touched, or that the ledger could not be closed. Failures of single files are
 /// added to the plan's, and leave the record open for the next run.
 pub fn apply(run: Run<'_>) -> Result<(), Error> {
-    let Run { site, job, ledger, old, mut new, plan, copy } = run;
+    let Run { store, job, ledger, old, mut new, plan, copy } = run;
     let writer = Writer(job.tripwire.as_ref());
     // A source that was only touched is no reason to write.
     let stamp = std::mem::replace(&mut new.source_stamp, old.source_stamp.clone());
@@ -54,7 +54,7 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
         return Ok(());
     }
     if old.phase.is_interrupted() {
-        clear_temporaries(site, old);
+        clear_temporaries(store, old);
     }
     let mut ahead = write_ahead(old, &new);
     ahead.dropped.append(&mut copy.dropped.clone());
@@ -66,16 +66,16 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
     if old.format == 0 {
         set_aside(ledger, writer, &new.name)?;
     }
-    let opened = copy.stage(site, writer).and_then(|()| save(site, ledger, writer, &ahead));
+    let opened = copy.stage(store, writer).and_then(|()| save(store, ledger, writer, &ahead));
     if let Err(error) = opened {
-        let _ = Writer(None).remove_all(&site.staging(&new.name));
-        crate::copy::tidy(site);
+        let _ = Writer(None).remove_all(&store.staging(&new.name));
+        crate::copy::tidy(store);
         return Err(error);
     }
-    sync_folders([site.ledger().as_path()]);
+    sync_folders([store.ledger().as_path()]);
     ledger.remember(&new.name, Some(ahead));
-    copy.commit(site, writer)?;
-    let mut work = Work { site, job, writer, failures: HashMap::default(), failed: HashMap::default() };
+    copy.commit(store, writer)?;
+    let mut work = Work { store, job, writer, failures: HashMap::default(), failed: HashMap::default() };
     work.carry_out(plan, &mut new);
     if work.failed.is_empty()
         && let Some(error) = work.failures.values().next()
@@ -87,11 +87,11 @@ pub fn apply(run: Run<'_>) -> Result<(), Error> {
         plan.failures.extend(work.failures);
         return Ok(());
     }
-    copy.clear(site, writer)?;
+    copy.clear(store, writer)?;
     let name = new.name.clone();
-    if is_leaving { writer.remove(&ledger.path(&name)) } else { save(site, ledger, writer, &new) }?;
+    if is_leaving { writer.remove(&ledger.path(&name)) } else { save(store, ledger, writer, &new) }?;
     ledger.remember(&name, (!is_leaving).then_some(new));
-    crate::copy::tidy(site);
+    crate::copy::tidy(store);
     Ok(())
 }
 
@@ -122,12 +122,12 @@ fn write_ahead(old: &Record, new: &Record) -> Record {
     ahead
 }
 
-fn save(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>, record: &Record) -> Result<(), Error> {
+fn save(store: &Store, ledger: &Ledger<'_>, writer: Writer<'_>, record: &Record) -> Result<(), Error> {
     let path = ledger.path(&record.name);
     let failed = |cause: serde_json::Error| {
         Error::new(ErrorKind::Ledger, cause.to_string()).with_path(&path).with_hint("use paths that are valid Unicode")
     };
-    let (text, mode) = if site.project().is_some() {
+    let (text, mode) = if store.project().is_some() {
         // Sorted and one value a line, for small diffs.
         let mut value = serde_json::to_value(record).map_err(failed)?;
         value.sort_all_objects();
@@ -143,17 +143,17 @@ fn save(site: &Site, ledger: &Ledger<'_>, writer: Writer<'_>, record: &Record) -
     writer.put_durably(&path, text.as_bytes(), mode)
 }
 
-fn clear_temporaries(site: &Site, record: &Record) {
+fn clear_temporaries(store: &Store, record: &Record) {
     for claim in &record.claims {
-        let stray = temporary(&record.identity_of(site, claim).0);
-        if site.confine(&stray).is_ok() {
+        let stray = temporary(&record.identity_of(store, claim).0);
+        if store.confine(&stray).is_ok() {
             let _ = fs::remove_file(stray);
         }
     }
 }
 
 struct Work<'a> {
-    site: &'a Site,
+    store: &'a Store,
     job: &'a Job,
     writer: Writer<'a>,
     failures: HashMap<PathBuf, Error>,
@@ -186,7 +186,7 @@ impl Work<'_> {
             .iter()
             .filter(|folder| is_in_the_way(folder))
             .map(PathBuf::as_path)
-            .chain(written.iter().copied().filter(|path| record.made.folders.contains(&self.site.spell(path))))
+            .chain(written.iter().copied().filter(|path| record.made.folders.contains(&self.store.to_stored(path))))
         {
             let pruned = self.writer.prune(folder);
             self.note(folder, &Owners::default(), pruned);
@@ -276,7 +276,7 @@ impl Work<'_> {
             let pending = edited.after.map(|after| self.writer.prepare(path, &after, 0o666)).transpose()?;
             pending.iter().try_for_each(|pending| pending.file.sync_all()).map_err(|cause| Error::io(path, &cause))?;
             if self.swap(path, before.as_deref(), pending)? {
-                let spelled = self.site.spell(path);
+                let spelled = self.store.to_stored(path);
                 if edit.job.config.is_some() || record.made.files.contains_key(&spelled) {
                     record.made.files.insert(spelled, edited.touched);
                 }
@@ -291,5 +291,5 @@ impl Work<'_> {
 
 /// Writes a small file in our own folder.
 pub fn put_text(writer: Writer<'_>, path: &Path, text: &str) -> Result<(), Error> {
-    writer.put(path, &Content::Bytes(text.as_bytes().to_vec().into()), &Sum::of_bytes(text.as_bytes(), false))
+    writer.put(path, &Content::Bytes(text.as_bytes().to_vec().into()), &FileDigest::of_bytes(text.as_bytes(), false))
 }

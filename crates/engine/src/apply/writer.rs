@@ -9,7 +9,7 @@ use std::{
 
 use tackroom_core::{Error, digest::sha256, plugin::Content};
 
-use crate::{disk::is_absence, job::Tripwire, sum::Sum};
+use crate::{digest::FileDigest, disk::is_absence, job::Tripwire};
 
 const SYNC_THREADS: usize = 8;
 
@@ -58,7 +58,7 @@ fn create(path: &Path, mode: u32) -> io::Result<File> {
     })
 }
 
-fn fill(file: &mut File, content: &Content, sum: &Sum) -> io::Result<()> {
+fn fill(file: &mut File, content: &Content, sum: &FileDigest) -> io::Result<()> {
     match content {
         Content::Bytes(bytes) => file.write_all(bytes)?,
         Content::Disk(source) => drop(io::copy(&mut File::open(source)?, file)?),
@@ -68,7 +68,7 @@ fn fill(file: &mut File, content: &Content, sum: &Sum) -> io::Result<()> {
     Ok(())
 }
 
-fn mode_of(sum: &Sum) -> u32 {
+fn mode_of(sum: &FileDigest) -> u32 {
     if sum.executable { 0o777 } else { 0o666 }
 }
 
@@ -101,12 +101,12 @@ impl Writer<'_> {
     }
 
     /// Writes a file that is ours alone. It is not synced: a heal can write it again.
-    pub fn put(self, path: &Path, content: &Content, sum: &Sum) -> Result<(), Error> {
+    pub fn put(self, path: &Path, content: &Content, sum: &FileDigest) -> Result<(), Error> {
         self.place(self.begin(path, mode_of(sum), &mut |file| fill(file, content, sum))?, &|| true).map(drop)
     }
 
     /// Writes a file in a folder that nothing reads yet.
-    pub fn stage(self, path: &Path, content: &Content, sum: &Sum) -> Result<(), Error> {
+    pub fn stage(self, path: &Path, content: &Content, sum: &FileDigest) -> Result<(), Error> {
         self.step(path, || fill(&mut create(path, mode_of(sum))?, content, sum))
     }
 

@@ -1,6 +1,5 @@
 //! The ledger of one scope: one JSON record a plugin.
 
-mod names;
 mod record;
 
 use std::{
@@ -17,12 +16,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use tackroom_core::{Error, ErrorKind};
 
-pub use names::Names;
-pub use record::{Claim, Entry, FORMAT, Hold, Made, Phase, Record, Touched};
+pub type Names = std::collections::BTreeSet<String>;
+pub use record::{Claim, ClaimKind, ConfigEntry, FORMAT, Made, Phase, Record, Touched};
 
 use crate::{
     disk,
-    site::{Site, is_inner, is_plain_name},
+    store::{Store, is_inner, is_plain_name},
 };
 
 /// The real file of a claim, and its selector there.
@@ -36,23 +35,34 @@ impl Hash for Identity {
     }
 }
 
+impl Identity {
+    /// A file of ours that has become a link is the user's doing; a config that is a link is edited at its end.
+    pub fn of(disk: &dyn tackroom_core::View, plugin: &str, path: &Path, holds: &ClaimKind) -> Self {
+        let real = match (holds, path.parent(), path.file_name()) {
+            (ClaimKind::File(_), Some(folder), Some(name)) => disk.real(folder).join(name),
+            _ => disk.real(path),
+        };
+        Self(real, holds.selector(plugin))
+    }
+}
+
 /// The index of each claim in its record.
 type Places = HashMap<Identity, usize>;
 
-pub fn identity(site: &Site, plugin: &str, path: &Path, holds: &Hold) -> Identity {
-    Identity(real_file(site, path, holds), holds.selector(plugin))
+pub fn identity(store: &Store, plugin: &str, path: &Path, holds: &ClaimKind) -> Identity {
+    Identity(real_file(store, path, holds), holds.selector(plugin))
 }
 
 impl Record {
     /// Where one of its claims really is.
-    pub fn identity_of(&self, site: &Site, claim: &Claim) -> Identity {
-        identity(site, &self.name, &site.locate(&claim.path), &claim.holds)
+    pub fn identity_of(&self, store: &Store, claim: &Claim) -> Identity {
+        identity(store, &self.name, &store.to_absolute(&claim.path), &claim.holds)
     }
 }
 
 /// A file of ours that has become a link is the user's doing; a config that is a link is edited at its end.
-pub fn real_file(site: &Site, path: &Path, holds: &Hold) -> PathBuf {
-    if matches!(holds, Hold::File(_)) { site.links.real_folder_of(path) } else { site.links.real(path) }
+pub fn real_file(store: &Store, path: &Path, holds: &ClaimKind) -> PathBuf {
+    if matches!(holds, ClaimKind::File(_)) { store.links.real_folder_of(path) } else { store.links.real(path) }
 }
 
 #[derive(Clone)]
@@ -65,7 +75,7 @@ pub enum Stored {
 }
 
 pub struct Ledger<'a> {
-    pub site: &'a Site,
+    pub store: &'a Store,
     revision: Cell<usize>,
     records: RefCell<BTreeMap<String, Stored>>,
     listed: OnceCell<()>,
@@ -74,17 +84,17 @@ pub struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(site: &'a Site) -> Self {
+    pub fn new(store: &'a Store) -> Self {
         let (revision, records, listed, places) = Default::default();
-        Self { site, revision, records, listed, places }
+        Self { store, revision, records, listed, places }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.site.ledger().join(format!("{name}.json"))
+        self.store.ledger().join(format!("{name}.json"))
     }
 
     pub fn names(&self) -> Vec<String> {
-        let files = fs::read_dir(self.site.ledger()).into_iter().flatten().flatten();
+        let files = fs::read_dir(self.store.ledger()).into_iter().flatten().flatten();
         let names = files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()));
         let mut names: Vec<_> = names.filter(|name| is_plain_name(name)).collect();
         names.sort();
@@ -100,11 +110,11 @@ impl<'a> Ledger<'a> {
         match self.get(name) {
             Stored::Read(record) => Ok(record),
             Stored::TooNew(error, _) | Stored::Damaged(error) => Err(error),
-            Stored::Absent if is_plain_name(name) && self.site.folder.plugin(name).exists() => {
+            Stored::Absent if is_plain_name(name) && self.store.folder.plugin(name).exists() => {
                 Err(self.damage(name, "the record is gone, though our copy of the plugin is there"))
             }
             Stored::Absent => {
-                let message = format!("`{name}` is not installed at {} scope", self.site.scope.as_str());
+                let message = format!("`{name}` is not installed at {} scope", self.store.scope.as_str());
                 let hint = match self.names() {
                     names if names.is_empty() => "nothing is; install it first, or check the scope".to_owned(),
                     names => format!("name one of {}", names.join(", ")),
@@ -116,7 +126,7 @@ impl<'a> Ledger<'a> {
 
     /// The names of all plugins with a record, or with a copy whose record is lost.
     pub fn names_and_strays(&self) -> Vec<String> {
-        let copies = fs::read_dir(self.site.folder.0.join("plugins")).into_iter().flatten().flatten();
+        let copies = fs::read_dir(self.store.folder.0.join("plugins")).into_iter().flatten().flatten();
         let mut names = self.names();
         names.extend(copies.filter_map(|copy| copy.file_name().into_string().ok()).filter(|name| is_plain_name(name)));
         names.sort();
@@ -157,7 +167,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn places(&self, record: &Record) -> Rc<Places> {
-        let place = |claim: &Claim| record.identity_of(self.site, claim);
+        let place = |claim: &Claim| record.identity_of(self.store, claim);
         let find = || Rc::new(record.claims.iter().map(place).zip(0..).collect());
         Rc::clone(self.places.borrow_mut().entry(record.name.clone()).or_insert_with(find))
     }
@@ -194,7 +204,7 @@ impl<'a> Ledger<'a> {
     fn too_new(&self, name: &str, format: u64, loose: &Value) -> Stored {
         let claims = loose["claims"].as_array().into_iter().flatten();
         let claims = claims.filter_map(|claim| serde_json::from_str::<Claim>(&claim.to_string()).ok());
-        let claims = claims.filter(|claim| self.site.may_name(&claim.path)).collect();
+        let claims = claims.filter(|claim| self.store.may_name(&claim.path)).collect();
         let program = String::deserialize(&loose["program"]).unwrap_or_default();
         let error =
             Error::new(ErrorKind::Ledger, format!("the record has format {format}; this version reads {FORMAT}"))
@@ -211,12 +221,12 @@ impl<'a> Ledger<'a> {
         let paths =
             record.claims.iter().map(|claim| &claim.path).chain(&record.made.folders).chain(record.made.files.keys());
         let copied = record.files.keys().chain(&record.dropped);
-        let mut strays = paths.filter(|path| !self.site.may_name(path)).chain(copied.filter(|file| !is_inner(file)));
+        let mut strays = paths.filter(|path| !self.store.may_name(path)).chain(copied.filter(|file| !is_inner(file)));
         if let Some(path) = strays.next() {
             return Some(format!("it names {path:?}, which is outside its scope"));
         }
         let mut entries = record.claims.iter().filter_map(|claim| claim.holds.entry());
-        let claims_everything = |entry: &Entry| entry.key.is_empty() || entry.mark.as_deref() == Some("");
+        let claims_everything = |entry: &ConfigEntry| entry.key.is_empty() || entry.mark.as_deref() == Some("");
         entries.any(claims_everything).then(|| "a claim in it has no key".to_owned())
     }
 

@@ -12,7 +12,7 @@ use tackroom_edit::{Format, Scaffold};
 use tackroom_load::{Settings, source::Origin};
 
 use super::Names;
-use crate::sum::Sum;
+use crate::digest::FileDigest;
 
 pub const FORMAT: u64 = 1;
 
@@ -47,7 +47,7 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "is_default")]
     pub uses_runner: bool,
     /// Our copy of the plugin.
-    pub files: BTreeMap<String, Sum>,
+    pub files: BTreeMap<String, FileDigest>,
     /// While an update is under way, the files of earlier versions that are still to go from our copy.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dropped: BTreeSet<String>,
@@ -138,7 +138,7 @@ impl Choices {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub path: String,
-    pub holds: Hold,
+    pub holds: ClaimKind,
     pub owners: Names,
     /// None for what only supports pieces, such as a manifest.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -156,17 +156,17 @@ pub struct Claim {
 /// What a claim holds. A single slot is a key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Hold {
-    File(Sum),
-    Key(Rc<Entry>),
-    Element(Rc<Entry>),
+pub enum ClaimKind {
+    File(FileDigest),
+    Key(Rc<ConfigEntry>),
+    Element(Rc<ConfigEntry>),
     /// The block marked with the plugin's name.
-    Block(Sum),
+    Block(FileDigest),
 }
 
 /// An entry of a config: the value at a key, or an element of the list there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct ConfigEntry {
     pub format: Format,
     pub key: Vec<String>,
     pub value: Value,
@@ -178,8 +178,8 @@ pub struct Entry {
     pub their_keys: Vec<String>,
 }
 
-impl Hold {
-    pub fn entry(&self) -> Option<&Entry> {
+impl ClaimKind {
+    pub fn entry(&self) -> Option<&ConfigEntry> {
         match self {
             Self::Key(entry) | Self::Element(entry) => Some(entry),
             Self::File(_) | Self::Block(_) => None,

@@ -12,7 +12,7 @@ use crate::{
     job::{Job, Loaded, Package},
     render::{self, Refusal, Target},
     report::{HarnessReport, Outcome, PluginReport, Report, State, Verb, build::blank},
-    site::{Site, below},
+    store::{Store, below},
 };
 
 /// The faults of each package, and its pieces in every harness as on a machine where nothing is in the way.
@@ -39,33 +39,36 @@ pub fn check(job: &Job, packages: &[Package]) -> Result<Report, Error> {
 
 /// At the job's scope if the harness serves that, else at the other.
 fn preview(job: &Job, backend: &'static dyn Backend, loaded: &Loaded) -> HarnessReport {
-    let Loaded { plugin, sums, .. } = loaded;
+    let Loaded { plugin, digests, .. } = loaded;
     let is_project = job.scope != Scope::User;
     for is_project in [is_project, !is_project] {
-        let site = Site::imaginary(job.host.platform, is_project);
-        let cx = Context::new(&site.host, &site.scope, &EmptyView).for_plugin(
+        let store = Store::imaginary(job.host.platform, is_project);
+        let cx = Context::new(&store.host, &store.scope, &EmptyView).for_plugin(
             &plugin.name,
             plugin.version.as_deref(),
             plugin.description.as_deref(),
         );
         let Ok(layout) = backend.layout(&cx) else { continue };
-        let targets = &[Target { backend, layout, only: job.only.clone(), departed: false }];
-        let mut wanted = render::render(render::Input {
-            site: &site,
-            cx: &cx,
-            plugin,
-            sums,
-            program: &job.program.name,
-            targets,
-            record: None,
-        });
-        let mut report = HarnessReport::new(backend.info().id, Outcome::Unchanged);
-        report.notes = wanted.notes.remove(0);
-        report.notes.extend(
-            (site.scope.as_str() != job.scope.as_str())
-                .then(|| format!("served at {} scope only", site.scope.as_str())),
+        let targets = &[Target::new(backend, layout, job.only.clone())];
+        let mut wanted = super::reconcile::desire(
+            render::Input {
+                store: &store,
+                cx: &cx,
+                plugin,
+                digests,
+                program: &job.program.name,
+                targets,
+                placement: &Default::default(),
+            },
+            None,
         );
-        for piece in &wanted.pieces[0] {
+        let mut report = HarnessReport::new(backend.info().id, Outcome::Unchanged);
+        report.notes = std::mem::take(&mut wanted.shares[0].notes);
+        report.notes.extend(
+            (store.scope.as_str() != job.scope.as_str())
+                .then(|| format!("served at {} scope only", store.scope.as_str())),
+        );
+        for piece in &wanted.shares[0].pieces {
             let mut shown = blank(piece, None);
             (shown.state, shown.detail) = match &piece.refusal {
                 Some(Refusal::Unsupported(reason)) => (State::Unsupported, Some(reason.clone())),
@@ -90,12 +93,12 @@ pub fn try_hook(
     payload: Value,
     scratch: &Path,
 ) -> Result<Trace, Error> {
-    let Loaded { plugin, sums, .. } = package.load(&job.options, &BTreeMap::new())?.hashed(None)?;
+    let Loaded { plugin, digests, .. } = package.load(&job.options, &BTreeMap::new())?.hashed(None)?;
     let root = scratch.join("plugin");
     plugin
         .files
         .iter()
-        .zip(sums.values())
+        .zip(digests.values())
         .try_for_each(|((relative, file), sum)| Writer(None).stage(&below(&root, relative), &file.content, sum))?;
     tackroom_runner::trace(&plugin, &root, &scratch.join("data"), &job.host, backend, event, payload)
 }

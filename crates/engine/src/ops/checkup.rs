@@ -10,12 +10,12 @@ use super::Session;
 use crate::{
     apply::{Writer, put_text},
     copy::is_same_program,
+    digest::{FileDigest, OnDisk},
     disk,
     job::Loaded,
-    ledger::{Claim, FORMAT, Hold, Ledger, Phase, Record, Stored},
+    ledger::{Claim, ClaimKind, FORMAT, Ledger, Phase, Record, Stored},
     plan::SharedFiles,
-    site::{Site, below},
-    sum::{OnDisk, Sum},
+    store::{Store, below},
 };
 
 const FILE: &str = "checkup.json";
@@ -48,22 +48,22 @@ fn stamp(path: &str) -> Option<Stamp> {
 
 impl LastSeen {
     /// The records without their claims, if all of those are still in place.
-    pub fn records(site: &Site) -> Option<Vec<Rc<Record>>> {
-        let seen: Self = serde_json::from_str(str::from_utf8(&disk::read(&site.own.join(FILE)).ok()??).ok()?).ok()?;
+    pub fn records(store: &Store) -> Option<Vec<Rc<Record>>> {
+        let seen: Self = serde_json::from_str(str::from_utf8(&disk::read(&store.own.join(FILE)).ok()??).ok()?).ok()?;
         let is_there = |(path, has_content): &(String, bool)| {
             fs::symlink_metadata(path).is_ok_and(|it| it.len() > 0 || !has_content)
         };
         let holds = seen.format == FORMAT
-            && seen.stamps.contains_key(&site.spell(&site.ledger()))
+            && seen.stamps.contains_key(&store.to_stored(&store.ledger()))
             && seen.stamps.iter().all(|(path, then)| stamp(path) == *then)
             && seen.files.iter().all(is_there);
         holds.then(|| seen.records.into_iter().map(Rc::new).collect())
     }
 
     /// Under the lock, after the ledger has changed. Failing to write a cache is no failure.
-    pub fn renew(site: &Site, ledger: &Ledger<'_>) {
-        let path = site.own.join(FILE);
-        match Self::take(site, ledger)
+    pub fn renew(store: &Store, ledger: &Ledger<'_>) {
+        let path = store.own.join(FILE);
+        match Self::take(store, ledger)
             .filter(|seen| !seen.records.is_empty())
             .and_then(|seen| serde_json::to_string(&seen).ok())
         {
@@ -72,18 +72,18 @@ impl LastSeen {
         }
     }
 
-    fn take(site: &Site, ledger: &Ledger<'_>) -> Option<Self> {
+    fn take(store: &Store, ledger: &Ledger<'_>) -> Option<Self> {
         let (mut seen, mut configs) = (Self { format: FORMAT, ..Self::default() }, SharedFiles::default());
         // Each stamp is taken before its file is read, so a change in between voids it.
         let mut note = |path: &str| {
             seen.stamps.entry(path.to_owned()).or_insert_with(|| stamp(path));
         };
-        note(&site.spell(&site.ledger()));
+        note(&store.to_stored(&store.ledger()));
         for name in ledger.names() {
-            note(&site.spell(&ledger.path(&name)));
+            note(&store.to_stored(&ledger.path(&name)));
             let Stored::Read(record) = ledger.get(&name) else { return None };
             for claim in record.claims.iter().filter(|_| record.phase == Phase::Installed) {
-                if let Hold::File(sum) = &claim.holds {
+                if let ClaimKind::File(sum) = &claim.holds {
                     seen.files.push((claim.path.clone(), sum.size > 0));
                 } else {
                     note(&claim.path);
@@ -96,13 +96,13 @@ impl LastSeen {
     }
 }
 
-fn is_file_there(path: &Path, sum: &Sum) -> bool {
+fn is_file_there(path: &Path, sum: &FileDigest) -> bool {
     OnDisk::at(path).is_some_and(|file| !file.is_torn(sum))
 }
 
 fn is_in_place(configs: &mut SharedFiles, plugin: &str, claim: &Claim) -> bool {
     match &claim.holds {
-        Hold::File(sum) => is_file_there(claim.path.as_ref(), sum),
+        ClaimKind::File(sum) => is_file_there(claim.path.as_ref(), sum),
         // A config that cannot be read is not for a heal to mend.
         holds => !matches!(configs.find(claim.path.as_ref(), holds, plugin), Ok(None)),
     }
@@ -121,18 +121,18 @@ impl<'a> Checkup<'a> {
     }
 
     pub fn is_well(&mut self, record: &Record, embedded: Option<&Loaded>) -> bool {
-        let (site, program) = (self.session.site, &self.session.job.program);
+        let (store, program) = (self.session.store, &self.session.job.program);
         if record.phase != Phase::Installed {
             return record.phase == Phase::Remains;
         }
         let successor = self.session.successor(record, embedded);
         let is_ours = record.program == program.name;
-        let runner = site.runner(&record.program);
+        let runner = store.runner(&record.program);
         let has_runner =
             || if successor.is_some() { is_same_program(&runner, &program.path) } else { !is_ours || runner.exists() };
-        let root = site.folder.plugin(&record.name);
-        successor.is_none_or(|loaded| loaded.sums == record.files)
-            && (!record.uses_runner || (has_runner() && site.folder.manifest(&record.name).exists()))
+        let root = store.folder.plugin(&record.name);
+        successor.is_none_or(|loaded| loaded.digests == record.files)
+            && (!record.uses_runner || (has_runner() && store.folder.manifest(&record.name).exists()))
             && record.files.iter().all(|(relative, sum)| is_file_there(&below(&root, relative), sum))
             && record.claims.iter().all(|claim| is_in_place(&mut self.configs, &record.name, claim))
             && !(is_ours && self.has_newcomer(record))

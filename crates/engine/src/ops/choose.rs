@@ -75,7 +75,7 @@ impl Session<'_> {
                 chosen
                     .warnings
                     .extend(check_overrides(backend.info(), cx, takes_line).map_err(|error| failed(id, &error))?);
-                Ok(Target { backend, layout, only, departed: false })
+                Ok(Target::new(backend, layout, only))
             });
             match vetted {
                 Ok(target) => chosen.targets.push(target),
@@ -86,14 +86,14 @@ impl Session<'_> {
         record.harnesses.extend(chosen.targets.iter().map(|target| (target.id().to_owned(), target.only.clone())));
         let departed = backends().iter().filter(|backend| record.choices.without.contains(backend.info().id));
         chosen.targets.extend(departed.filter_map(|&backend| {
-            Some(Target { backend, layout: backend.layout(cx).ok()?, only: None, departed: true })
+            Some(Target { departed: true, ..Target::new(backend, backend.layout(cx).ok()?, None) })
         }));
         chosen
     }
 
     /// The job's harnesses that are detected and serve its scope.
     pub(super) fn harnesses_here(&self) -> Vec<&'static str> {
-        let cx = Context::new(&self.site.host, &self.site.scope, &self.snapshot.disk);
+        let cx = Context::new(&self.store.host, &self.store.scope, &self.snapshot.disk);
         let here =
             backends().iter().filter(|backend| backend.layout(&cx).is_ok() && detect::signal(**backend, &cx).is_some());
         here.map(|backend| backend.info().id).filter(|id| self.job.covers(id)).collect()
@@ -127,7 +127,7 @@ impl Session<'_> {
         }
         if verb == Verb::Status && backend.layout(cx).is_ok() && check_overrides(backend.info(), cx, false).is_ok() {
             let mut report = skip("the plugin is not in it yet");
-            report.fix = Some(advice(self.site, &record.program, "heal"));
+            report.fix = Some(advice(self.store, &record.program, "heal"));
             return Err(report);
         }
         Ok(job.only.clone().filter(|_| verb != Verb::Status).or_else(|| record.choices.only.clone()))

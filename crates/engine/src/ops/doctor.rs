@@ -114,7 +114,7 @@ impl Findings {
 impl Session<'_> {
     fn examine_harnesses(&mut self, has_status_line: bool, found: &mut Findings) {
         let disk = Disk::under(self.ledger);
-        let cx = Context::new(&self.site.host, &self.site.scope, &disk);
+        let cx = Context::new(&self.store.host, &self.store.scope, &disk);
         let present = backends().iter().filter(|backend| self.job.covers(backend.info().id));
         let mut present: Vec<_> =
             present.filter_map(|backend| Some((*backend, detect::signal(*backend, &cx)?))).collect();
@@ -152,7 +152,7 @@ impl Session<'_> {
                 found.add(status, id, message, Some(gate.fix));
             }
             for config in backend.layout(&cx).iter().flat_map(configs_of) {
-                let (path, format) = (self.site.links.real(&config.location.resolve(&cx)), format_of(config.syntax));
+                let (path, format) = (self.store.links.real(&config.location.resolve(&cx)), format_of(config.syntax));
                 if let Err(error) =
                     files.document(&path, format).map(drop).and_then(|()| files.validate(&path, config, format))
                 {
@@ -164,7 +164,7 @@ impl Session<'_> {
 
     /// Also says whether the plugin has a status line.
     fn examine(&mut self, record: &Record, found: &mut Findings) -> Result<bool, Error> {
-        let (site, name) = (self.site, &record.name);
+        let (store, name) = (self.store, &record.name);
         let mut report = self.status(name)?;
         report.harnesses.retain(|harness| self.job.covers(&harness.id));
         found.pieces(&report);
@@ -174,7 +174,7 @@ impl Session<'_> {
         let Ok(Loaded { plugin, .. }) = self.stored(record).inspect_err(|error| found.error(None, error)) else {
             return Ok(false);
         };
-        let health = CopyPlan::install(site, &plugin, record, record, None, &|_| false).health;
+        let health = CopyPlan::install(store, &plugin, record, record, None, &|_| false).health;
         let faults = [
             (&health.missing, "is gone from our copy", "heal"),
             (&health.edited, "differs from its recorded hash", "update"),
@@ -185,7 +185,7 @@ impl Session<'_> {
                 CheckStatus::Fail,
                 None,
                 format!("{name}: {} {fault}", path.display()),
-                Some(advice(site, &record.program, verb)),
+                Some(advice(store, &record.program, verb)),
             );
         }
         if faults.iter().all(|(path, ..)| path.is_none()) {
@@ -196,12 +196,12 @@ impl Session<'_> {
     }
 
     fn examine_needs(&self, record: &Record, plugin: &Plugin, found: &mut Findings) {
-        let (host, name) = (&self.site.host, &record.name);
+        let (host, name) = (&self.store.host, &record.name);
         let handlers = plugin.hooks.iter().filter_map(|hook| hook.handler.get("command").and_then(Value::as_str));
         let first_words =
             handlers.chain(plugin.status_line.as_deref()).filter_map(|line| line.split_whitespace().next());
         let mut programs: BTreeSet<String> = first_words
-            .filter(|word| crate::site::is_plain_name(word) && !SHELL_WORDS.contains(word))
+            .filter(|word| crate::store::is_plain_name(word) && !SHELL_WORDS.contains(word))
             .map(str::to_owned)
             .collect();
         let mut templates: Vec<&Template> = plugin.options.values().collect();
@@ -262,21 +262,21 @@ impl Session<'_> {
     }
 
     fn expand(&self, record: &Record, template: &Template) -> String {
-        let site = self.site;
+        let store = self.store;
         template.expand(|part| match part {
-            Part::Root => site.folder.plugin(&record.name).display().to_string(),
-            Part::Data => site.folder.data(&record.name).display().to_string(),
-            Part::Program if site.project().is_some() => record.program.clone(),
-            Part::Program => site.runner(&record.program).display().to_string(),
+            Part::Root => store.folder.plugin(&record.name).display().to_string(),
+            Part::Data => store.folder.data(&record.name).display().to_string(),
+            Part::Program if store.project().is_some() => record.program.clone(),
+            Part::Program => store.runner(&record.program).display().to_string(),
             Part::Var { name, default } => {
-                site.host.var(name).or(default.as_deref()).map_or_else(|| format!("${{{name}}}"), str::to_owned)
+                store.host.var(name).or(default.as_deref()).map_or_else(|| format!("${{{name}}}"), str::to_owned)
             }
-            Part::Project | Part::Text(_) => site.project().unwrap_or(&site.host.cwd).display().to_string(),
+            Part::Project | Part::Text(_) => store.project().unwrap_or(&store.host.cwd).display().to_string(),
         })
     }
 
     fn command(&self, record: &Record, process: &Process) -> Command {
-        let (host, expand) = (&self.site.host, |template: &Template| self.expand(record, template));
+        let (host, expand) = (&self.store.host, |template: &Template| self.expand(record, template));
         let program = expand(&process.command);
         let mut command = Command::new(find_program(host, &program).unwrap_or_else(|| program.into()));
         command.args(process.args.iter().map(expand)).env_clear().envs(&host.vars).env("HOME", &host.home);

@@ -15,7 +15,6 @@ use super::{
 use crate::{
     job::{Job, Loaded, Package},
     ledger::{Phase, Record, Stored},
-    order,
     report::{HarnessReport, Outcome, PluginReport, Report, Verb},
     view::Disk,
 };
@@ -29,7 +28,7 @@ pub fn heal(job: &Job, package: Option<&Package>) -> Result<Report, Error> {
     let mut results = Vec::new();
     let ailing = reading(job, |session| {
         let name = package.map(Package::name).transpose()?;
-        let mut records: Vec<_> = match LastSeen::records(session.site) {
+        let mut records: Vec<_> = match LastSeen::records(session.store) {
             Some(records) => records.into_iter().map(|record| (record.name.clone(), Stored::Read(record))).collect(),
             None => session
                 .names(name.as_deref())
@@ -72,7 +71,7 @@ pub fn heal(job: &Job, package: Option<&Package>) -> Result<Report, Error> {
         // Whoever holds the lock is at work on these files, and a session must not wait for that.
         healed.or_else(|error| if error.kind() == ErrorKind::Busy { Ok(()) } else { Err(error) })?;
     }
-    order::sort_by(&mut results, |a, b| a.0.cmp(&b.0));
+    results.sort_by(|a, b| a.0.cmp(&b.0));
     gather(job, Verb::Heal, false, results)
 }
 
@@ -92,7 +91,7 @@ impl Session<'_> {
 
     fn all_well(&self, record: &Record) -> PluginReport {
         let harnesses = record.harnesses.keys().map(|id| HarnessReport::new(id, Outcome::Unchanged)).collect();
-        PluginReport { harnesses, ..headline(self.site, record) }
+        PluginReport { harnesses, ..headline(self.store, record) }
     }
 
     fn mend(&mut self, name: &str, embedded: Option<&Loaded>) -> Result<Option<PluginReport>, Error> {

@@ -123,7 +123,7 @@ impl Session<'_> {
             Stored::TooNew(error, _) => return Err(error),
             Stored::Damaged(_) => (Rc::new(Record { name: name.clone(), ..Record::default() }), true),
             Stored::Absent => {
-                (Rc::new(Record { name: name.clone(), ..Record::default() }), self.site.folder.plugin(&name).exists())
+                (Rc::new(Record { name: name.clone(), ..Record::default() }), self.store.folder.plugin(&name).exists())
             }
         };
         if let Some(twin) =
@@ -160,7 +160,7 @@ impl Session<'_> {
                 format!("from {theirs}")
             }
             (Some(theirs), None) => format!("from {theirs}"),
-            (None, Some(ours)) if is_git(ours) || self.site.project().is_none() => "from another source".to_owned(),
+            (None, Some(ours)) if is_git(ours) || self.store.project().is_none() => "from another source".to_owned(),
             _ => return Ok(()),
         };
         Err(Error::new(ErrorKind::NameTaken, format!("a plugin named `{}` was installed {holder}", old.name))
@@ -171,7 +171,7 @@ impl Session<'_> {
     pub(super) fn fetch(&self, record: &Record, opened: &mut Vec<(Origin, Opened)>) -> Result<Option<Package>, Error> {
         let Some(origin) = record.origin.clone() else { return Ok(None) };
         if matches!(origin.place, Place::Folder(_))
-            && !crate::copy::source_folder(self.site, record).is_some_and(|folder| folder.is_dir())
+            && !crate::copy::source_folder(self.store, record).is_some_and(|folder| folder.is_dir())
         {
             return Ok(None);
         }

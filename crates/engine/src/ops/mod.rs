@@ -28,13 +28,13 @@ use crate::{
     job::{Job, Loaded},
     ledger::{Ledger, Record},
     report::{PluginReport, Report, Verb},
-    site::{Site, is_plain_name},
     snapshot::Snapshot,
+    store::{Store, is_plain_name},
 };
 use vetting::Versions;
 
 struct Session<'a> {
-    site: &'a Site,
+    store: &'a Store,
     job: &'a Job,
     ledger: &'a Ledger<'a>,
     snapshot: Rc<Snapshot<'a>>,
@@ -47,8 +47,8 @@ struct Session<'a> {
 
 /// Runs `work` without the lock. Nothing is written.
 fn reading<T>(job: &Job, work: impl FnOnce(&mut Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
-    let site = open(job)?;
-    work(&mut Session::new(job, &Ledger::new(&site), false))
+    let store = open(job)?;
+    work(&mut Session::new(job, &Ledger::new(&store), false))
 }
 
 /// Runs `work` under the lock, unless this is a dry run.
@@ -60,18 +60,18 @@ fn writing<T>(
     if job.differ.is_some() {
         return reading(job, work);
     }
-    let site = open(job)?;
-    let _lock = lock::acquire(&site, job, patience)?;
-    let ledger = Ledger::new(&site);
-    crate::copy::resume(&site, &ledger, Writer(job.tripwire.as_ref()))?;
+    let store = open(job)?;
+    let _lock = lock::acquire(&store, job, patience)?;
+    let ledger = Ledger::new(&store);
+    crate::copy::resume(&store, &ledger, Writer(job.tripwire.as_ref()))?;
     let result = work(&mut Session::new(job, &ledger, true));
-    if ledger.revision() > 0 && site.project().is_none() {
-        checkup::LastSeen::renew(&site, &ledger);
+    if ledger.revision() > 0 && store.project().is_none() {
+        checkup::LastSeen::renew(&store, &ledger);
     }
     result
 }
 
-fn open(job: &Job) -> Result<Site, Error> {
+fn open(job: &Job) -> Result<Store, Error> {
     if let Some(pair) = backends().windows(2).find(|pair| pair[0].info().id == pair[1].info().id) {
         let message = format!("two backends are registered as `{}`", pair[0].info().id);
         return Err(Error::new(ErrorKind::Usage, message).with_hint("give one of them another id"));
@@ -80,7 +80,7 @@ fn open(job: &Job) -> Result<Site, Error> {
         let message = format!("`{}` cannot be the name of a runner", job.program.name);
         return Err(Error::new(ErrorKind::Usage, message).with_hint("use letters, digits, `.`, `_` and `-`"));
     }
-    Site::new(&job.host, &job.scope)
+    Store::new(&job.host, &job.scope)
 }
 
 /// One report for several plugins. With one plugin asked for, its error is the operation's; else the others go on.
@@ -108,8 +108,8 @@ fn gather(
 
 impl<'a> Session<'a> {
     fn new(job: &'a Job, ledger: &'a Ledger<'a>, writes: bool) -> Self {
-        let (site, snapshot) = (ledger.site, Snapshot::new(ledger));
-        Self { site, job, ledger, snapshot, versions: Versions::new(site), writes, keeps_runner: false }
+        let (store, snapshot) = (ledger.store, Snapshot::new(ledger));
+        Self { store, job, ledger, snapshot, versions: Versions::new(store), writes, keeps_runner: false }
     }
 
     /// The disk as it is now.

@@ -12,16 +12,15 @@ use crate::{
     copy::{CopyPlan, Health},
     job::Loaded,
     ledger::{Claim, Ledger, Neighbours, Phase, Record},
-    order,
     plan::{self, Plan, Standing},
-    render::{self, Piece, Target, Want, Wanted},
+    render::{self, Desired, DesiredItem, Piece, Target},
     report::{
         Notice, Outcome, PluginReport, State, Verb,
         build::{Judge, advice, lost_approvals},
         diff,
     },
-    site::Site,
     snapshot::Snapshot,
+    store::Store,
 };
 
 /// What is to be reconciled.
@@ -38,12 +37,12 @@ pub struct Task<'a> {
 impl Session<'_> {
     pub(super) fn reconcile(&mut self, task: Task<'_>) -> Result<PluginReport, Error> {
         let Task { verb, old, mut new, loaded, recovering } = task;
-        let (site, job, name) = (self.site, self.job, old.name.clone());
+        let (store, job, name) = (self.store, self.job, old.name.clone());
         let plugin = loaded.map(|loaded| &loaded.plugin);
         let before = self.look();
         let (version, description) =
             plugin.map_or((&old.version, &None), |plugin| (&plugin.version, &plugin.description));
-        let cx = Context::new(&site.host, &site.scope, &before.disk).for_plugin(
+        let cx = Context::new(&store.host, &store.scope, &before.disk).for_plugin(
             &name,
             version.as_deref(),
             description.as_deref(),
@@ -51,20 +50,23 @@ impl Session<'_> {
         let Chosen { targets, gates, others, mut warnings } =
             self.choose(verb, &mut new, &cx, plugin.is_some_and(|it| it.status_line.is_some()));
         let wanted = match loaded {
-            Some(Loaded { plugin, sums, .. }) => render::render(render::Input {
-                site,
-                cx: &cx,
-                plugin,
-                sums,
-                program: &new.program,
-                targets: &targets,
-                record: Some(old),
-            }),
-            None => recorded(site, old, &targets),
+            Some(Loaded { plugin, digests, .. }) => desire(
+                render::Input {
+                    store,
+                    cx: &cx,
+                    plugin,
+                    digests,
+                    program: &new.program,
+                    targets: &targets,
+                    placement: &Default::default(),
+                },
+                Some(old),
+            ),
+            None => recorded(store, old, &targets),
         };
         let is_target = |id: &str| targets.iter().any(|target| !target.departed && target.id() == id);
         let input = plan::Input {
-            site,
+            store,
             record: old,
             neighbours: &Neighbours::new(self.ledger, &name),
             wanted: &wanted,
@@ -77,26 +79,26 @@ impl Session<'_> {
         let mut plan = plan::plan(&input, &mut before.configs.borrow_mut());
         // A harness that went away with its files is no choice of the user's about the plugin: it may join again.
         let has_vanished = |id: &&str| {
-            site.project().is_none() && backend(id).is_some_and(|backend| detect::signal(backend, &cx).is_none())
+            store.project().is_none() && backend(id).is_some_and(|backend| detect::signal(backend, &cx).is_none())
         };
         let vanished: Vec<_> = plan.removed_by_user.iter().copied().filter(has_vanished).collect();
         for id in vanished.iter().filter(|_| verb != Verb::Status) {
             new.harnesses.remove(*id);
-            plan.claims.retain_mut(|claim| !claim.owners.remove(id) || !claim.owners.is_empty());
+            plan.claims.retain_mut(|claim| !claim.owners.remove(*id) || !claim.owners.is_empty());
         }
         let copy = match loaded {
             Some(loaded) => self.describe(&mut new, old, loaded, &wanted, &mut plan),
             None => CopyPlan::nothing(&name),
         };
-        let lost = Health { missing: Some(site.folder.plugin(&name)), ..Health::default() };
-        let mut report = headline(site, &new);
+        let lost = Health { missing: Some(store.folder.plugin(&name)), ..Health::default() };
+        let mut report = headline(store, &new);
         report.previous_version = old.version.clone().filter(|_| old.version != new.version && verb != Verb::Status);
         report.problems = plugin.map(|plugin| plugin.problems.clone()).unwrap_or_default();
         let is_applied = verb != Verb::Status;
         if is_applied {
             report.changes = diff::changes(&plan, job.differ);
-            warnings.extend(lost_approvals(site, &cx, &plan));
-            if site.project().is_some() && !plan.displacing.is_empty() {
+            warnings.extend(lost_approvals(store, &cx, &plan));
+            if store.project().is_some() && !plan.displacing.is_empty() {
                 let message = format!("what `--force` replaced is kept in {}", self.ledger.path(&name).display());
                 warnings.push(Notice::new(message, "check it for secrets before you commit"));
             }
@@ -104,10 +106,10 @@ impl Session<'_> {
             report.version.clone_from(&old.version);
         }
         let program = new.program.clone();
-        warnings.extend(runner_off_path(site, &new));
+        warnings.extend(runner_off_path(store, &new));
         // With no harness at all there is nothing to remember, and an undetected machine stays untouched.
         if self.writes && (!new.harnesses.is_empty() || old.format != 0) {
-            apply::apply(Run { site, job, ledger: self.ledger, old, new, plan: &mut plan, copy: &copy })?;
+            apply::apply(Run { store, job, ledger: self.ledger, old, new, plan: &mut plan, copy: &copy })?;
             self.versions.save();
         }
         let is_pretended = is_applied && !self.writes && !plan.is_idle();
@@ -118,7 +120,7 @@ impl Session<'_> {
         let is_new_version =
             copy.is_new_version || (is_applied && (health.missing.is_some() || health.missing_runner.is_some()));
         let judge = Judge {
-            site,
+            store,
             cx: &after,
             configs: &now.configs,
             wanted: &wanted,
@@ -141,7 +143,7 @@ impl Session<'_> {
             }
             report.harnesses.push(other);
         }
-        order::sort_by(&mut report.harnesses, |a, b| a.id.cmp(&b.id));
+        report.harnesses.sort_by(|a, b| a.id.cmp(&b.id));
         report.outdated = !is_applied && (copy.is_new_version || old.phase != Phase::Installed);
         if report.outdated {
             let (cause, verb) = if old.phase == Phase::Installed {
@@ -149,7 +151,7 @@ impl Session<'_> {
             } else {
                 ("a run was interrupted", "heal")
             };
-            warnings.push(Notice::new(cause, advice(site, &program, verb)));
+            warnings.push(Notice::new(cause, advice(store, &program, verb)));
         }
         report.warnings = warnings;
         report.restart = report.harnesses.iter().any(|harness| harness.outcome == Outcome::Changed);
@@ -158,19 +160,23 @@ impl Session<'_> {
     }
 
     /// Fills in the record for this version, and plans our copy of it.
-    fn describe(&self, new: &mut Record, old: &Record, loaded: &Loaded, wanted: &Wanted, plan: &mut Plan) -> CopyPlan {
-        let Loaded { plugin, sums, settings, origin, commit, stamp } = loaded;
+    fn describe(&self, new: &mut Record, old: &Record, loaded: &Loaded, wanted: &Desired, plan: &mut Plan) -> CopyPlan {
+        let Loaded { plugin, digests, settings, origin, commit, stamp } = loaded;
         (new.version, new.files, new.settings, new.commit) =
-            (plugin.version.clone(), sums.clone(), settings.clone(), commit.clone());
-        new.origin = origin.as_ref().and_then(|origin| portable(self.site, origin));
-        new.source_stamp = stamp.clone().filter(|_| self.site.project().is_none());
+            (plugin.version.clone(), digests.clone(), settings.clone(), commit.clone());
+        new.origin = origin.as_ref().and_then(|origin| portable(self.store, origin));
+        new.source_stamp = stamp.clone().filter(|_| self.store.project().is_none());
         (new.phase, new.claims, new.made) =
             (Phase::Installed, std::mem::take(&mut plan.claims), std::mem::take(&mut plan.made));
         // The name of the source's folder differs between teammates, and is needed no more.
         new.settings.fallback_name.clone_from(&plugin.name);
         let names =
             |claim: &Claim, text: &str| claim.holds.entry().is_some_and(|entry| plan::mentions(&entry.value, text));
-        let needs_runner = wanted.pieces.iter().flatten().any(|piece| piece.uses_runner && piece.refusal.is_none());
+        let needs_runner = wanted
+            .shares
+            .iter()
+            .flat_map(|share| &share.pieces)
+            .any(|piece| piece.uses_runner && piece.refusal.is_none());
         new.uses_runner =
             needs_runner || (old.uses_runner && new.claims.iter().any(|claim| names(claim, tackroom_runner::VERB)));
         let found = plan.looks.iter().chain(plan.released.iter().map(|released| &released.look));
@@ -182,9 +188,9 @@ impl Session<'_> {
         let is_named = |file: &str| {
             edited.iter().any(|found| plan::mentions(&found.value, file)) || kept.iter().any(|claim| names(claim, file))
         };
-        let may_replace_runner = !self.keeps_runner || !self.site.runner(&new.program).exists();
+        let may_replace_runner = !self.keeps_runner || !self.store.runner(&new.program).exists();
         CopyPlan::install(
-            self.site,
+            self.store,
             plugin,
             old,
             new,
@@ -195,7 +201,8 @@ impl Session<'_> {
 
     /// Hooks of all scopes add up, so a plugin that is in a project and in the user's config runs them twice.
     fn name_user_scope_doubles(&self, report: &mut PluginReport) {
-        let Some(user) = self.site.project().and_then(|_| Site::new(&self.site.host, &tackroom_core::Scope::User).ok())
+        let Some(user) =
+            self.store.project().and_then(|_| Store::new(&self.store.host, &tackroom_core::Scope::User).ok())
         else {
             return;
         };
@@ -224,11 +231,11 @@ impl Session<'_> {
     pub(super) fn stored(&self, record: &Record) -> Result<Loaded, Error> {
         let mut settings = record.settings.clone();
         settings.options.extend(self.job.options.clone());
-        let plugin: Plugin = tackroom_load::load(crate::copy::tree_of(self.site, record)?, &settings)?;
+        let plugin: Plugin = tackroom_load::load(crate::copy::tree_of(self.store, record)?, &settings)?;
         let origin = record.origin.clone().map(|origin| self.located(record, origin));
         let loaded = Loaded {
             plugin,
-            sums: record.files.clone(),
+            digests: record.files.clone(),
             settings,
             origin,
             commit: record.commit.clone(),
@@ -240,7 +247,7 @@ impl Session<'_> {
     /// A recorded origin with its folder made absolute.
     pub(super) fn located(&self, record: &Record, mut origin: Origin) -> Origin {
         if let (Place::Folder(folder), Some(located)) =
-            (&mut origin.place, crate::copy::source_folder(self.site, record))
+            (&mut origin.place, crate::copy::source_folder(self.store, record))
         {
             *folder = located;
         }
@@ -249,28 +256,28 @@ impl Session<'_> {
 }
 
 /// An origin as a record may hold it. A project records a folder only if it lies inside.
-fn portable(site: &Site, origin: &Origin) -> Option<Origin> {
-    let (Some(root), Place::Folder(folder)) = (site.project(), &origin.place) else { return Some(origin.clone()) };
-    let real = site.links.real(folder);
-    let inner = real.starts_with(root).then(|| site.spell(&real))?;
+fn portable(store: &Store, origin: &Origin) -> Option<Origin> {
+    let (Some(root), Place::Folder(folder)) = (store.project(), &origin.place) else { return Some(origin.clone()) };
+    let real = store.links.real(folder);
+    let inner = real.starts_with(root).then(|| store.to_stored(&real))?;
     Some(Origin { place: Place::Folder(if inner.is_empty() { ".".into() } else { inner.into() }), ..origin.clone() })
 }
 
-pub fn headline(site: &Site, record: &Record) -> PluginReport {
+pub fn headline(store: &Store, record: &Record) -> PluginReport {
     PluginReport {
         name: record.name.clone(),
         version: record.version.clone(),
-        scope: site.scope.as_str(),
+        scope: store.scope.as_str(),
         source: record.origin.as_ref().map(Origin::to_string),
         commit: record.commit.clone(),
         ..PluginReport::default()
     }
 }
 
-fn runner_off_path(site: &Site, record: &Record) -> Option<Notice> {
+fn runner_off_path(store: &Store, record: &Record) -> Option<Notice> {
     let program = &record.program;
     let is_off_path =
-        record.uses_runner && site.project().is_some() && super::find_program(&site.host, program).is_none();
+        record.uses_runner && store.project().is_some() && super::find_program(&store.host, program).is_none();
     is_off_path.then(|| {
         Notice::new(
             format!("`{program}` is not on PATH; a project's hooks and servers do nothing without it"),
@@ -280,28 +287,62 @@ fn runner_off_path(site: &Site, record: &Record) -> Option<Notice> {
 }
 
 /// The record's own claims as wants, with nothing to write them from.
-fn recorded(site: &Site, record: &Record, targets: &[Target]) -> Wanted {
-    let mut wanted =
-        Wanted { pieces: vec![Vec::new(); targets.len()], notes: vec![Vec::new(); targets.len()], ..Wanted::default() };
+fn recorded(store: &Store, record: &Record, targets: &[Target]) -> Desired {
+    let mut wanted = Desired::new(targets.len());
     for claim in &record.claims {
-        let path = site.locate(&claim.path).into_owned();
-        let identity = crate::ledger::identity(site, &record.name, &path, &claim.holds);
-        let index = wanted.wants.len();
-        wanted.wants.push(Want { path, identity, holds: claim.holds.clone(), content: None, config: None });
+        let path = store.to_absolute(&claim.path).into_owned();
+        let identity = crate::ledger::identity(store, &record.name, &path, &claim.holds);
+        let index = wanted.items.len();
+        wanted.items.push(DesiredItem { path, identity, holds: claim.holds.clone(), content: None, config: None });
         let Some(surface) = claim.surface else { continue };
-        for (_, pieces) in
-            targets.iter().zip(&mut wanted.pieces).filter(|(target, _)| claim.owners.contains(target.id()))
+        for (_, share) in
+            targets.iter().zip(&mut wanted.shares).filter(|(target, _)| claim.owners.contains(target.id()))
         {
+            let pieces = &mut share.pieces;
             for name in claim.pieces.iter() {
                 match pieces.iter_mut().find(|piece| piece.surface == surface && piece.name == *name) {
-                    Some(piece) => piece.wants.push(index),
+                    Some(piece) => piece.items.push(index),
                     None => {
                         let uses_copy = matches!(surface, Surface::Hooks | Surface::Mcp | Surface::StatusLine);
-                        pieces.push(Piece { wants: vec![index], uses_copy, ..Piece::new(surface, name) });
+                        pieces.push(Piece { items: vec![index], uses_copy, ..Piece::new(surface, name) });
                     }
                 }
             }
         }
     }
     wanted
+}
+
+/// Places and renders a plugin.
+pub fn desire(unplaced: render::Input<'_>, record: Option<&Record>) -> Desired {
+    use crate::place;
+    let render::Input { store, cx, plugin, targets, .. } = unplaced;
+    let mut held = Vec::new();
+    for claim in record.iter().flat_map(|record| &record.claims) {
+        let real = crate::ledger::real_file(store, &store.to_absolute(&claim.path), &claim.holds);
+        held.push(place::HeldFile {
+            real,
+            surface: claim.surface,
+            pieces: claim.pieces.iter().map(String::as_str).collect(),
+        });
+    }
+    let drafter = render::Renderer::new(unplaced);
+    let piece = |candidate: place::Candidate<'_>, name: &str, folder: &std::path::Path| {
+        drafter.draft(candidate, name).is_some_and(|drafted| {
+            drafted
+                .files
+                .iter()
+                .all(|(file, draft)| crate::digest::is_at(&crate::paths::below(folder, file), &draft.digest))
+        })
+    };
+    let hook_script = |path: &std::path::Path| {
+        cx.disk.text(path).is_some_and(|text| {
+            text.contains(tackroom_runner::VERB) && text.contains(&format!(" hook {} ", plugin.name))
+        })
+    };
+    let ground = place::Ground::new(cx, plugin, targets, &held);
+    let placement = place::place(&ground, &place::Recognisers { piece: &piece, hook_script: &hook_script });
+    let mut desired = render::render(render::Input { placement: &placement, ..unplaced });
+    crate::overlaps::mark(cx, targets, &mut desired);
+    desired
 }

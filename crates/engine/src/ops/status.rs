@@ -73,11 +73,11 @@ impl Session<'_> {
             .hashed(Some(record))
             .ok()?;
         // A checkout may have changed line ends, and Windows has no exec bit. Neither makes a new version.
-        let hashes = |sums: &BTreeMap<String, crate::sum::Sum>| {
-            sums.iter().map(|(path, sum)| (path.clone(), sum.hash)).collect::<Vec<_>>()
+        let hashes = |digests: &BTreeMap<String, crate::digest::FileDigest>| {
+            digests.iter().map(|(path, sum)| (path.clone(), sum.hash)).collect::<Vec<_>>()
         };
-        if hashes(&loaded.sums) == hashes(&record.files) {
-            loaded.sums = record.files.clone();
+        if hashes(&loaded.digests) == hashes(&record.files) {
+            loaded.digests = record.files.clone();
         }
         Some(loaded)
     }

@@ -12,7 +12,7 @@ use crate::{
     job::Job,
     ledger::{Claim, Neighbours, Phase, Record},
     plan::{self, Plan, Standing},
-    render::Wanted,
+    render::Desired,
     report::{
         HarnessReport, Notice, Outcome, PluginReport, Report, Verb,
         build::{Judge, lost_approvals},
@@ -36,24 +36,24 @@ pub fn uninstall(job: &Job, name: &str) -> Result<Report, Error> {
 impl Session<'_> {
     /// What is left of a plugin without a record: its data, and what a run killed at its very start or end left.
     fn clear_traces(&self, name: &str) -> Result<(), Error> {
-        if self.job.purge && crate::site::is_plain_name(name) {
-            apply::Writer(None).remove_all(&self.site.folder.data(name))?;
+        if self.job.purge && crate::store::is_plain_name(name) {
+            apply::Writer(None).remove_all(&self.store.folder.data(name))?;
         }
-        crate::copy::tidy(self.site);
+        crate::copy::tidy(self.store);
         Ok(())
     }
 
     /// `job` says what to take out; a heal that finishes an uninstall has its own.
     pub(super) fn uninstall(&mut self, old: &Record, job: &Job) -> Result<PluginReport, Error> {
-        let site = self.site;
+        let store = self.store;
         // Claims of harnesses that this program was not built with are left to one that was.
         let leaves = |id: &str| job.covers(id) && (job.force || backend(id).is_some());
         let is_taken_out = |claim: &Claim| {
             job.only.as_ref().is_none_or(|only| claim.surface.is_some_and(|surface| only.contains(&surface)))
         };
-        let (wanted, neighbours) = (Wanted::default(), Neighbours::new(self.ledger, &old.name));
+        let (wanted, neighbours) = (Desired::default(), Neighbours::new(self.ledger, &old.name));
         let input = plan::Input {
-            site,
+            store,
             record: old,
             neighbours: &neighbours,
             wanted: &wanted,
@@ -70,13 +70,13 @@ impl Session<'_> {
         let is_stuck = !plan.failures.is_empty()
             || plan.released.iter().any(|released| matches!(released.look.standing, Standing::Failed(_)));
         let mut copy = CopyPlan::nothing(&old.name);
-        let mut report = headline(site, old);
+        let mut report = headline(store, old);
         if new.harnesses.is_empty() {
             new.phase = if is_stuck || new.claims.is_empty() { Phase::Uninstalling } else { Phase::Remains };
             if !is_stuck && !self.is_copy_named(old, &plan) {
-                copy = CopyPlan::uninstall(site, self.ledger, old, job.purge);
+                copy = CopyPlan::uninstall(store, self.ledger, old, job.purge);
             }
-            let data = site.folder.data(&old.name);
+            let data = store.folder.data(&old.name);
             if !job.purge && data.read_dir().is_ok_and(|mut inside| inside.next().is_some()) {
                 report.warnings.push(Notice::new(
                     format!("its data in {} was kept", data.display()),
@@ -93,15 +93,15 @@ impl Session<'_> {
                 .push(Notice::new(message, format!("uninstall it with `{}`, or use `--force`", old.program)));
         }
         let cx =
-            Context::new(&site.host, &site.scope, &before.disk).for_plugin(&old.name, old.version.as_deref(), None);
+            Context::new(&store.host, &store.scope, &before.disk).for_plugin(&old.name, old.version.as_deref(), None);
         report.changes = diff::changes(&plan, job.differ);
-        report.warnings.extend(lost_approvals(site, &cx, &plan));
+        report.warnings.extend(lost_approvals(store, &cx, &plan));
         if self.writes {
-            apply::apply(Run { site, job, ledger: self.ledger, old, new, plan: &mut plan, copy: &copy })?;
+            apply::apply(Run { store, job, ledger: self.ledger, old, new, plan: &mut plan, copy: &copy })?;
         }
         let (health, program) = (&Health::default(), &old.program);
         let judge = Judge {
-            site,
+            store,
             cx: &cx,
             configs: &before.configs,
             wanted: &wanted,
@@ -134,16 +134,16 @@ impl Session<'_> {
 
     /// Whether a piece that stays, because it was edited, still needs our copy or the runner.
     fn is_copy_named(&self, record: &Record, plan: &Plan) -> bool {
-        let root = self.site.spell(&self.site.folder.plugin(&record.name));
+        let root = self.store.to_stored(&self.store.folder.plugin(&record.name));
         let names = [root.as_str(), tackroom_runner::VERB];
         let edited = plan.released.iter().filter(|released| matches!(released.look.standing, Standing::Edited));
         let mut entries = edited.filter_map(|released| released.look.found.as_ref());
         let files = plan
             .claims
             .iter()
-            .filter(|claim| matches!(claim.holds, crate::ledger::Hold::File(_)) && claim.surface.is_some());
+            .filter(|claim| matches!(claim.holds, crate::ledger::ClaimKind::File(_)) && claim.surface.is_some());
         let mut texts =
-            files.filter_map(|claim| String::from_utf8(disk::read(&self.site.locate(&claim.path)).ok()??).ok());
+            files.filter_map(|claim| String::from_utf8(disk::read(&self.store.to_absolute(&claim.path)).ok()??).ok());
         entries.any(|found| names.iter().any(|name| plan::mentions(&found.value, name)))
             || texts.any(|text| names.iter().any(|name| text.contains(name)))
     }

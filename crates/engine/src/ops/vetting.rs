@@ -9,7 +9,7 @@ use crate::{
     apply::{Writer, put_text},
     disk,
     report::Notice,
-    site::Site,
+    store::Store,
 };
 
 /// Refuses a variable that is set to nothing, where the harness would then use the working folder.
@@ -56,8 +56,8 @@ pub struct Versions {
 }
 
 impl Versions {
-    pub fn new(site: &Site) -> Self {
-        Self { path: site.own.join("versions.json"), known: None, is_changed: false }
+    pub fn new(store: &Store) -> Self {
+        Self { path: store.own.join("versions.json"), known: None, is_changed: false }
     }
 
     /// One version for each of `infos`. Binaries that have to be asked are asked side by side.

@@ -13,11 +13,11 @@ use super::{
     shared::SharedFiles,
 };
 use crate::{
+    digest::{FileDigest, OnDisk},
     disk,
-    ledger::{Claim, Hold, Identity, Neighbours, Record},
-    render::Want,
-    site::Site,
-    sum::{OnDisk, Sum},
+    ledger::{Claim, ClaimKind, Identity, Neighbours, Record},
+    render::DesiredItem,
+    store::Store,
 };
 
 #[derive(Clone, Debug)]
@@ -52,12 +52,12 @@ enum Present<'a> {
 }
 
 impl Present<'_> {
-    fn is(&mut self, holds: &Hold) -> bool {
+    fn is(&mut self, holds: &ClaimKind) -> bool {
         match (self, holds) {
-            (Self::File(file), Hold::File(sum)) => file.holds(sum),
-            (Self::Entry(found), Hold::Key(entry) | Hold::Element(entry)) => is_alike(entry, &found.value),
-            (Self::Entry(found), Hold::Block(sum)) => {
-                found.value.as_str().is_some_and(|body| Sum::of_bytes(body.as_bytes(), false).hash == sum.hash)
+            (Self::File(file), ClaimKind::File(sum)) => file.holds(sum),
+            (Self::Entry(found), ClaimKind::Key(entry) | ClaimKind::Element(entry)) => is_alike(entry, &found.value),
+            (Self::Entry(found), ClaimKind::Block(sum)) => {
+                found.value.as_str().is_some_and(|body| FileDigest::of_bytes(body.as_bytes(), false).hash == sum.hash)
             }
             _ => false,
         }
@@ -69,7 +69,7 @@ impl Present<'_> {
 }
 
 pub struct Comparer<'a> {
-    pub site: &'a Site,
+    pub store: &'a Store,
     pub record: &'a Record,
     pub neighbours: &'a Neighbours<'a>,
     pub files: &'a mut SharedFiles,
@@ -82,40 +82,45 @@ pub struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(site: &'a Site, record: &'a Record, neighbours: &'a Neighbours<'a>, files: &'a mut SharedFiles) -> Self {
+    pub fn new(
+        store: &'a Store,
+        record: &'a Record,
+        neighbours: &'a Neighbours<'a>,
+        files: &'a mut SharedFiles,
+    ) -> Self {
         let mut held: HashMap<_, Vec<_>> = HashMap::with_capacity(record.claims.len());
         for claim in &record.claims {
-            held.entry(record.identity_of(site, claim)).or_default().push(claim);
+            held.entry(record.identity_of(store, claim)).or_default().push(claim);
         }
         let mut undisplaced = HashSet::default();
         held.retain(|identity, claims| {
             let is_theirs = record.phase.is_interrupted()
-                && site.confine(&identity.0).is_ok()
+                && store.confine(&identity.0).is_ok()
                 && claims.iter().any(|claim| has_displaced(files, &identity.0, claim));
             undisplaced.extend(is_theirs.then(|| identity.clone()));
             !is_theirs
         });
-        Self { site, record, neighbours, files, held, undisplaced, folders: HashMap::default() }
+        Self { store, record, neighbours, files, held, undisplaced, folders: HashMap::default() }
     }
 
     pub fn claims(&self, identity: &Identity) -> &[&'a Claim] {
         self.held.get(identity).map_or(&[], Vec::as_slice)
     }
 
-    pub fn look(&mut self, want: &Want) -> Look {
+    pub fn look(&mut self, want: &DesiredItem) -> Look {
         self.try_look(want).unwrap_or_else(|error| Look { standing: Standing::Failed(error), found: None })
     }
 
-    fn try_look(&mut self, want: &Want) -> Result<Look, Error> {
+    fn try_look(&mut self, want: &DesiredItem) -> Result<Look, Error> {
         let real = &want.identity.0;
         if let Some((config, entry)) = want.config.as_ref().zip(want.holds.entry()) {
-            self.site.confine(real)?;
+            self.store.confine(real)?;
             self.files.validate(real, config, entry.format)?;
         }
         let claims = self.claims(&want.identity).to_vec();
         let Some(mut present) = self.present(real, &want.holds, &claims)? else {
             real.parent().map_or(Ok(true), |folder| {
-                if matches!(want.holds, Hold::File(_)) { self.folder(folder) } else { Ok(true) }
+                if matches!(want.holds, ClaimKind::File(_)) { self.folder(folder) } else { Ok(true) }
             })?;
             return Ok(Look {
                 standing: if claims.is_empty() { Standing::New } else { Standing::Missing },
@@ -159,21 +164,26 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    fn present<'p>(&mut self, real: &'p Path, holds: &Hold, claims: &[&Claim]) -> Result<Option<Present<'p>>, Error> {
-        self.site.confine(real)?;
-        let Hold::File(_) = holds else {
+    fn present<'p>(
+        &mut self,
+        real: &'p Path,
+        holds: &ClaimKind,
+        claims: &[&Claim],
+    ) -> Result<Option<Present<'p>>, Error> {
+        self.store.confine(real)?;
+        let ClaimKind::File(_) = holds else {
             return Ok(self.files.find(real, holds, &self.record.name)?.map(Present::Entry));
         };
         let is_torn = |file: &OnDisk<'_>| {
             !claims.is_empty()
-                && claims.iter().all(|claim| matches!(&claim.holds, Hold::File(sum) if file.is_torn(sum)))
+                && claims.iter().all(|claim| matches!(&claim.holds, ClaimKind::File(sum) if file.is_torn(sum)))
         };
         Ok(OnDisk::at(real).filter(|file| !is_torn(file)).map(Present::File))
     }
 
     /// Whether what is in the way is only something that we made around other claims.
-    fn is_scaffolding(&self, want: &Want) -> bool {
-        let (made, path) = (&self.record.made, self.site.spell(&want.identity.0));
+    fn is_scaffolding(&self, want: &DesiredItem) -> bool {
+        let (made, path) = (&self.record.made, self.store.to_stored(&want.identity.0));
         match want.holds.entry() {
             Some(entry) => {
                 entry.key.len() == 1 && made.files.get(&path).is_some_and(|file| file.seeds.contains(&entry.key[0]))
@@ -214,15 +224,18 @@ fn has_displaced(files: &mut SharedFiles, real: &Path, claim: &Claim) -> bool {
 }
 
 /// Whether something that counts as the wanted must be written all the same.
-fn needs_rewriting(present: &Present<'_>, wanted: &Hold, claims: &[&Claim]) -> bool {
+fn needs_rewriting(present: &Present<'_>, wanted: &ClaimKind, claims: &[&Claim]) -> bool {
     let is_recorded = claims.iter().any(|claim| claim.holds == *wanted);
     match (present, wanted) {
-        (Present::File(file), Hold::File(sum)) => {
-            let lost_the_bit =
-                claims.iter().any(|claim| matches!(claim.holds, Hold::File(old) if old.executable && !sum.executable));
+        (Present::File(file), ClaimKind::File(sum)) => {
+            let lost_the_bit = claims
+                .iter()
+                .any(|claim| matches!(claim.holds, ClaimKind::File(old) if old.executable && !sum.executable));
             file.lacks_exec_bit(sum) || (!is_recorded && (lost_the_bit || file.metadata.len() != sum.size))
         }
-        (Present::Entry(found), Hold::Key(entry) | Hold::Element(entry)) => !is_recorded && found.value != entry.value,
+        (Present::Entry(found), ClaimKind::Key(entry) | ClaimKind::Element(entry)) => {
+            !is_recorded && found.value != entry.value
+        }
         _ => false,
     }
 }

@@ -3,7 +3,7 @@
 //! Install, update, uninstall, heal, dry run and status all read this one result.
 
 mod compare;
-mod entries;
+use crate::entries;
 mod recover;
 mod release;
 mod settle;
@@ -18,17 +18,17 @@ use foldhash::{HashMap, HashSet, HashSetExt};
 use serde_json::Value;
 use tackroom_core::{Error, Surface, plugin::Content};
 
+pub use crate::entries::{handlers, is_switched_off, mentions};
 pub use compare::{Look, Standing};
-pub use entries::{handlers, is_switched_off, mentions};
 pub use shared::{Job, SharedFiles};
 
 use crate::{
+    digest::FileDigest,
     disk,
-    ledger::{Claim, Hold, Identity, Made, Names, Neighbours, Phase, Record},
-    render::{Piece, Target, Want, Wanted},
+    ledger::{Claim, ClaimKind, Identity, Made, Names, Neighbours, Phase, Record},
+    render::{Desired, DesiredItem, Piece, Target},
     report::Removed,
-    site::Site,
-    sum::Sum,
+    store::Store,
 };
 use compare::Comparer;
 use shared::{Action, Op};
@@ -39,10 +39,10 @@ const MAX_DISPLACED_BYTES: u64 = 4 * 1024 * 1024;
 pub type Owners = Names;
 
 pub struct Input<'a> {
-    pub site: &'a Site,
+    pub store: &'a Store,
     pub record: &'a Record,
     pub neighbours: &'a Neighbours<'a>,
-    pub wanted: &'a Wanted,
+    pub wanted: &'a Desired,
     pub targets: &'a [Target],
     /// Whether an owner gives up a claim that it no longer wants.
     pub releases: &'a dyn Fn(&str, &Claim) -> bool,
@@ -57,7 +57,7 @@ pub struct Input<'a> {
 pub struct Write {
     pub path: PathBuf,
     pub content: Content,
-    pub sum: Sum,
+    pub sum: FileDigest,
     pub owners: Owners,
     /// It registers hooks, so it is written after the scripts and removed before them.
     pub registers: bool,
@@ -149,17 +149,17 @@ struct Planner<'a> {
 }
 
 pub fn plan(input: &Input<'_>, configs: &mut SharedFiles) -> Plan {
-    let mut comparer = Comparer::new(input.site, input.record, input.neighbours, configs);
-    let looks = input.wanted.wants.iter().map(|want| comparer.look(want)).collect();
+    let mut comparer = Comparer::new(input.store, input.record, input.neighbours, configs);
+    let looks = input.wanted.items.iter().map(|want| comparer.look(want)).collect();
     let (jobs, entered, frozen) = Default::default();
-    let claims = Vec::with_capacity(input.wanted.wants.len());
+    let claims = Vec::with_capacity(input.wanted.items.len());
     let mut planner =
         Planner { input, comparer, plan: Plan { looks, ..Plan::default() }, jobs, claims, entered, frozen };
     planner.recover();
     planner.spread_failures();
     let demands = planner.demands();
     let mut dealt_with = HashSet::with_capacity(demands.len());
-    for (index, (want, demand)) in input.wanted.wants.iter().zip(demands).enumerate() {
+    for (index, (want, demand)) in input.wanted.items.iter().zip(demands).enumerate() {
         if !demand.owners.is_empty() || !demand.holders.is_empty() {
             dealt_with.insert(&want.identity);
             planner.take(index, want, demand);
@@ -178,7 +178,7 @@ impl Plan {
 impl Planner<'_> {
     /// A file in which one entry cannot be placed is left untouched as a whole.
     fn spread_failures(&mut self) {
-        let wants = &self.input.wanted.wants;
+        let wants = &self.input.wanted.items;
         let failed = wants.iter().zip(&self.plan.looks).filter_map(|(want, look)| match &look.standing {
             Standing::Failed(error) => Some((&want.identity.0, error.clone())),
             _ => None,
@@ -195,25 +195,27 @@ impl Planner<'_> {
 
     fn demands(&mut self) -> Vec<Demand> {
         let Input { wanted, targets, force, .. } = *self.input;
-        let mut demands = vec![Demand::default(); wanted.wants.len()];
+        let mut demands = vec![Demand::default(); wanted.items.len()];
         let blocked_groups: Vec<_> =
             wanted.groups.iter().map(|group| group.iter().any(|want| self.blocks(*want))).collect();
         let is_any_missing = self.plan.looks.iter().any(|look| matches!(look.standing, Standing::Missing));
-        for (target, pieces) in targets.iter().zip(&wanted.pieces) {
+        for (target, share) in targets.iter().zip(&wanted.shares) {
+            let pieces = &share.pieces;
             let id = target.id();
             let is_removed = is_any_missing && (self.input.respects_removal)(id) && self.is_all_gone(id);
             self.plan.removed_by_user.extend(is_removed.then_some(id));
-            let mut groups = BTreeMap::new();
+            let mut groups: BTreeMap<usize, bool> =
+                share.extras.iter().map(|group| (*group, !is_removed && !blocked_groups[*group])).collect();
             for piece in pieces {
-                let is_blocked = piece.wants.iter().any(|want| self.blocks(*want))
+                let is_blocked = piece.items.iter().any(|want| self.blocks(*want))
                     || piece.needs.iter().any(|group| blocked_groups[*group]);
                 let lands = !is_blocked && !is_removed && piece.refusal.is_none();
                 let is_edited = !force
-                    && piece.wants.iter().any(|want| matches!(self.plan.looks[*want].standing, Standing::Edited));
+                    && piece.items.iter().any(|want| matches!(self.plan.looks[*want].standing, Standing::Edited));
                 if is_edited {
                     self.frozen.insert((piece.surface, piece.name.clone(), id.to_owned()));
                 }
-                piece.wants.iter().for_each(|want| demands[*want].ask(id, lands, Some(piece), is_edited));
+                piece.items.iter().for_each(|want| demands[*want].ask(id, lands, Some(piece), is_edited));
                 piece.needs.iter().for_each(|group| *groups.entry(*group).or_default() |= lands);
             }
             for (group, lands) in groups {
@@ -226,7 +228,7 @@ impl Planner<'_> {
     fn blocks(&self, want: usize) -> bool {
         match &self.plan.looks[want].standing {
             Standing::Taken(None) => {
-                let want = &self.input.wanted.wants[want];
+                let want = &self.input.wanted.items[want];
                 let was_forced =
                     self.input.record.phase == Phase::Installing && self.comparer.undisplaced.contains(&want.identity);
                 !(self.input.force || was_forced) || !can_be_put_back(want)
@@ -238,7 +240,7 @@ impl Planner<'_> {
     /// Whether the user has taken the whole plugin out of a harness. What others still read says nothing about that.
     fn is_all_gone(&self, id: &str) -> bool {
         let (mut own_pieces, mut is_shared_left, mut any) = (HashSet::default(), false, false);
-        for (want, look) in self.input.wanted.wants.iter().zip(&self.plan.looks) {
+        for (want, look) in self.input.wanted.items.iter().zip(&self.plan.looks) {
             let claims = self.comparer.claims(&want.identity).iter();
             for claim in claims.filter(|claim| claim.surface.is_some() && claim.owners.contains(id)) {
                 any = true;
@@ -253,15 +255,15 @@ impl Planner<'_> {
         any && (!is_shared_left || own_pieces.len() > 1)
     }
 
-    fn take(&mut self, index: usize, want: &Want, mut demand: Demand) {
-        let Input { site, force, releases, .. } = *self.input;
+    fn take(&mut self, index: usize, want: &DesiredItem, mut demand: Demand) {
+        let Input { store, force, releases, .. } = *self.input;
         let old = self.comparer.claims(&want.identity).to_vec();
         let staying = old.iter().flat_map(|claim| {
-            claim.owners.iter().filter(|owner| !releases(owner, claim) || demand.holders.contains(owner))
+            claim.owners.iter().filter(|owner| !releases(owner, claim) || demand.holders.contains(*owner))
         });
         let is_asked_for = !demand.owners.is_empty();
         let mut owners = std::mem::take(&mut demand.owners);
-        staying.for_each(|owner| owners.insert(owner));
+        staying.for_each(|owner| _ = owners.insert(owner.clone()));
         let standing = self.plan.looks[index].standing.clone();
         let is_edited = matches!(standing, Standing::Edited) && !force;
         if !is_asked_for || demand.is_frozen || is_edited {
@@ -281,7 +283,7 @@ impl Planner<'_> {
             }
             Standing::Current => {}
             // An element or a block that has our mark is an earlier one of ours, whose record is lost.
-            Standing::Taken(_) if matches!(want.holds, Hold::Key(_)) => self.job(want, Action::Displace, &owners),
+            Standing::Taken(_) if matches!(want.holds, ClaimKind::Key(_)) => self.job(want, Action::Displace, &owners),
             Standing::Taken(_) | Standing::New | Standing::Missing | Standing::Stale | Standing::Edited => {
                 if matches!(standing, Standing::Taken(_)) {
                     displaced = text_in_the_way(want).map(|text| (text, disk::mode(&want.identity.0)));
@@ -292,17 +294,17 @@ impl Planner<'_> {
         if !matches!(standing, Standing::Current) || old.is_empty() {
             self.entered.insert(want.identity.0.clone());
         }
-        let had = |owner: &&String| old.iter().any(|claim| claim.owners.contains(owner));
-        owners.iter().filter(|owner| !had(owner)).for_each(|owner| self.plan.changed.insert(owner));
+        let had = |owner: &&String| old.iter().any(|claim| claim.owners.contains(*owner));
+        owners.iter().filter(|owner| !had(owner)).for_each(|owner| _ = self.plan.changed.insert(owner.clone()));
         let (surface, pieces) = (demand.surface, demand.pieces);
-        let (path, holds, (displaced, mode)) = (site.spell(&want.path), want.holds.clone(), displaced.unzip());
+        let (path, holds, (displaced, mode)) = (store.to_stored(&want.path), want.holds.clone(), displaced.unzip());
         let claim = Claim { path, holds, owners, surface, pieces, displaced, displaced_mode: mode.flatten() };
         self.claims.push((want.identity.clone(), claim));
     }
 
-    fn put(&mut self, want: &Want, demand: &Demand, owners: &Owners, is_new: bool) {
+    fn put(&mut self, want: &DesiredItem, demand: &Demand, owners: &Owners, is_new: bool) {
         match (&want.holds, &want.content) {
-            (Hold::File(sum), Some(content)) => self.plan.writes.push(Write {
+            (ClaimKind::File(sum), Some(content)) => self.plan.writes.push(Write {
                 path: want.identity.0.clone(),
                 content: content.clone(),
                 sum: *sum,
@@ -310,44 +312,44 @@ impl Planner<'_> {
                 registers: demand.surface == Some(Surface::Hooks),
                 is_new,
             }),
-            (Hold::Block(_), Some(Content::Bytes(body))) => {
+            (ClaimKind::Block(_), Some(Content::Bytes(body))) => {
                 self.job(want, Action::Put(String::from_utf8_lossy(body).into_owned()), owners)
             }
-            (Hold::Key(_) | Hold::Element(_), _) => self.job(want, Action::Put(String::new()), owners),
+            (ClaimKind::Key(_) | ClaimKind::Element(_), _) => self.job(want, Action::Put(String::new()), owners),
             // Known from the ledger alone, there is nothing to write it from.
             _ => {}
         }
     }
 
-    fn job(&mut self, want: &Want, action: Action, owners: &Owners) {
+    fn job(&mut self, want: &DesiredItem, action: Action, owners: &Owners) {
         self.op(want.identity.0.clone(), Op { holds: want.holds.clone(), action }, owners);
     }
 
     fn op(&mut self, real: PathBuf, op: Op, owners: &Owners) {
         let (job, all_owners) = self.jobs.entry(real).or_default();
         job.ops.push(op);
-        all_owners.extend(owners);
+        all_owners.extend(owners.iter().cloned());
     }
 }
 
 impl Demand {
     fn ask(&mut self, id: &str, lands: bool, piece: Option<&Piece>, is_edited: bool) {
-        if lands { &mut self.owners } else { &mut self.holders }.insert(id);
+        if lands { &mut self.owners } else { &mut self.holders }.insert(id.to_owned());
         self.is_frozen |= is_edited;
         if let Some(piece) = piece.filter(|piece| self.surface.is_none_or(|surface| surface == piece.surface)) {
             self.surface = Some(piece.surface);
-            self.pieces.insert(&piece.name);
+            self.pieces.insert(piece.name.clone());
         }
     }
 }
 
 /// A block with our own marks is nobody else's, so only files need a look.
-fn can_be_put_back(want: &Want) -> bool {
-    !matches!(want.holds, Hold::File(_)) || text_in_the_way(want).is_some()
+fn can_be_put_back(want: &DesiredItem) -> bool {
+    !matches!(want.holds, ClaimKind::File(_)) || text_in_the_way(want).is_some()
 }
 
-fn text_in_the_way(want: &Want) -> Option<String> {
-    let is_plain_file = matches!(want.holds, Hold::File(_))
+fn text_in_the_way(want: &DesiredItem) -> Option<String> {
+    let is_plain_file = matches!(want.holds, ClaimKind::File(_))
         && want.identity.0.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_DISPLACED_BYTES);
     String::from_utf8(is_plain_file.then(|| disk::read(&want.identity.0).ok()?)??).ok()
 }

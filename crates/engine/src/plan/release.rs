@@ -9,8 +9,7 @@ use super::{
     shared::{Action, Op},
 };
 use crate::{
-    ledger::{Claim, Hold, Identity},
-    order,
+    ledger::{Claim, ClaimKind, Identity},
     report::Removed,
 };
 
@@ -19,13 +18,13 @@ impl Planner<'_> {
         let unwanted = self.comparer.held.iter().filter(|(identity, _)| !dealt_with.contains(identity));
         let mut unwanted: Vec<(Identity, Vec<&Claim>)> =
             unwanted.map(|(identity, claims)| (identity.clone(), claims.clone())).collect();
-        order::sort_by(&mut unwanted, |a, b| a.0.cmp(&b.0));
+        unwanted.sort_by(|a, b| a.0.cmp(&b.0));
         let mut going = Vec::new();
         for (identity, claims) in unwanted {
             let all = claims.iter().flat_map(|claim| claim.owners.iter().map(move |owner| (owner, claim)));
             let (mut leaving, mut staying) = (Owners::default(), Owners::default());
             for (owner, claim) in all {
-                if (self.input.releases)(owner, claim) { &mut leaving } else { &mut staying }.insert(owner);
+                if (self.input.releases)(owner, claim) { &mut leaving } else { &mut staying }.insert(owner.clone());
             }
             if staying.is_empty() && self.input.neighbours.holder(&identity).is_none() {
                 let look = self.comparer.look_back(&identity, &claims);
@@ -43,7 +42,7 @@ impl Planner<'_> {
             self.plan
                 .unshared
                 .extend(leaving.iter().flat_map(|owner| pieces().map(move |piece| (owner.clone(), piece))));
-            self.plan.changed.extend(&leaving);
+            self.plan.changed.extend(leaving.iter().cloned());
             let kept = claims
                 .iter()
                 .filter(|_| !staying.is_empty())
@@ -84,7 +83,9 @@ impl Planner<'_> {
     fn stays_with_an_edit(&self, claim: &Claim) -> bool {
         self.frozen.iter().filter(|(.., owner)| claim.owners.contains(owner)).any(|(surface, name, _)| {
             match claim.surface {
-                Some(own) => own == *surface && claim.pieces.contains(name) && matches!(claim.holds, Hold::File(_)),
+                Some(own) => {
+                    own == *surface && claim.pieces.contains(name) && matches!(claim.holds, ClaimKind::File(_))
+                }
                 None => matches!(surface, Surface::Hooks | Surface::Mcp),
             }
         })
@@ -97,10 +98,10 @@ impl Planner<'_> {
 
     fn remove(&mut self, released: &mut Released) {
         let Released { claim, real, owners, look } = released;
-        self.plan.changed.extend(owners);
+        self.plan.changed.extend(owners.iter().cloned());
         let displaced = claim.displaced.clone();
-        if let Hold::File(sum) = &claim.holds {
-            let is_torn = || crate::sum::OnDisk::at(real).is_some_and(|file| file.is_torn(sum));
+        if let ClaimKind::File(sum) = &claim.holds {
+            let is_torn = || crate::digest::OnDisk::at(real).is_some_and(|file| file.is_torn(sum));
             if matches!(look.standing, Standing::Current) || is_torn() {
                 let registers = claim.surface == Some(Surface::Hooks);
                 let (path, owners, mode) = (real.clone(), owners.clone(), claim.displaced_mode);

@@ -13,13 +13,12 @@ use tackroom_core::{Error, ErrorKind};
 use super::{Edit, Job, Owners, Plan, Planner};
 use crate::{
     disk::is_same,
-    ledger::{Hold, Touched},
-    order,
+    ledger::{ClaimKind, Touched},
 };
 
 impl Planner<'_> {
     pub(super) fn settle(mut self) -> Plan {
-        let site = self.input.site;
+        let store = self.input.store;
         self.carry_over();
         let entered = std::mem::take(&mut self.entered);
         self.inherit(&entered);
@@ -35,35 +34,35 @@ impl Planner<'_> {
             self.plan
                 .made
                 .folders
-                .extend(absent.filter(|folder| !site.own.starts_with(folder)).map(|folder| site.spell(folder)));
+                .extend(absent.filter(|folder| !store.own.starts_with(folder)).map(|folder| store.to_stored(folder)));
         }
         let in_use = with_ancestors(self.claims.iter().map(|(identity, _)| &identity.0));
         let (used, unused): (BTreeSet<_>, BTreeSet<_>) = std::mem::take(&mut self.plan.made.folders)
             .into_iter()
-            .partition(|folder| in_use.contains(site.locate(folder).as_os_str()));
-        let unused = unused.iter().rev().map(|folder| site.links.real_folder_of(&site.locate(folder)));
-        self.plan.prunes = unused.filter(|folder| site.confine(folder).is_ok()).collect();
+            .partition(|folder| in_use.contains(store.to_absolute(folder).as_os_str()));
+        let unused = unused.iter().rev().map(|folder| store.links.real_folder_of(&store.to_absolute(folder)));
+        self.plan.prunes = unused.filter(|folder| store.confine(folder).is_ok()).collect();
         self.plan.made.folders = used;
-        self.plan
-            .made
-            .files
-            .retain(|file, touched| *touched != Touched::default() && in_use.contains(site.locate(file).as_os_str()));
-        order::sort_by(&mut self.claims, |(a, first), (b, second)| (&first.path, &a.1).cmp(&(&second.path, &b.1)));
+        self.plan.made.files.retain(|file, touched| {
+            *touched != Touched::default() && in_use.contains(store.to_absolute(file).as_os_str())
+        });
+        self.claims.sort_by(|(a, first), (b, second)| (&first.path, &a.1).cmp(&(&second.path, &b.1)));
         self.plan.claims = self.claims.into_iter().map(|(_, claim)| claim).collect();
-        order::sort_by_key(&mut self.plan.writes, |write| write.registers);
-        order::sort_by_key(&mut self.plan.removals, |removal| !removal.registers);
+        self.plan.writes.sort_by_key(|write| write.registers);
+        self.plan.removals.sort_by_key(|removal| !removal.registers);
         self.plan
     }
 
     /// What the record says was made, at the place where it is now: the user may have moved it behind a link.
     fn carry_over(&mut self) {
-        let (site, made) = (self.input.site, &self.input.record.made);
-        let spell = |real: PathBuf| site.confine(&real).ok().map(|()| site.spell(&real));
-        let folders = made.folders.iter().filter_map(|folder| spell(site.links.real_folder_of(&site.locate(folder))));
+        let (store, made) = (self.input.store, &self.input.record.made);
+        let spell = |real: PathBuf| store.confine(&real).ok().map(|()| store.to_stored(&real));
+        let folders =
+            made.folders.iter().filter_map(|folder| spell(store.links.real_folder_of(&store.to_absolute(folder))));
         self.plan.made.folders.extend(folders);
         for (file, touched) in &made.files {
-            let path = site.locate(file);
-            let real = site.links.real(&path);
+            let path = store.to_absolute(file);
+            let real = store.links.real(&path);
             // Removing a file that the user has linked to would leave the link dangling.
             let created = touched.created && (is_same(&path, &real) || !path.is_symlink());
             let now = spell(real).unwrap_or_else(|| file.clone());
@@ -73,9 +72,10 @@ impl Planner<'_> {
 
     /// Takes on what other plugins made around the places that we move into, or are about to change.
     fn inherit(&mut self, entered: &BTreeSet<PathBuf>) {
-        let site = self.input.site;
-        for path in
-            with_ancestors(entered.iter().chain(self.jobs.keys())).into_iter().map(|path| site.spell(path.as_ref()))
+        let store = self.input.store;
+        for path in with_ancestors(entered.iter().chain(self.jobs.keys()))
+            .into_iter()
+            .map(|path| store.to_stored(path.as_ref()))
         {
             for made in self.input.neighbours.records().iter().map(|record| &record.made) {
                 if let Some(touched) = made.files.get(&path) {
@@ -89,11 +89,11 @@ impl Planner<'_> {
     }
 
     fn edit(&mut self, real: &Path, mut job: Job, owners: Owners) -> Result<(), Error> {
-        let (spelled, wanted) = (self.input.site.spell(real), self.input.wanted);
+        let (spelled, wanted) = (self.input.store.to_stored(real), self.input.wanted);
         let is_claimed = self.claims.iter().any(|(identity, _)| is_same(&identity.0, real));
         job.plugin = self.input.record.name.clone();
         job.config = wanted
-            .wants
+            .items
             .iter()
             .filter(|want| is_claimed && is_same(&want.identity.0, real))
             .find_map(|want| want.config.clone());
@@ -135,7 +135,7 @@ impl Planner<'_> {
 
     /// Leaves a shared file and the claims on it as they were.
     fn give_up(&mut self, real: PathBuf, error: Error) {
-        self.claims.retain(|(identity, claim)| identity.0 != real || matches!(claim.holds, Hold::File(_)));
+        self.claims.retain(|(identity, claim)| identity.0 != real || matches!(claim.holds, ClaimKind::File(_)));
         for (identity, claims) in self.comparer.held.iter().filter(|(identity, _)| identity.0 == real) {
             self.claims.extend(claims.iter().map(|claim| (identity.clone(), (*claim).clone())));
         }

@@ -13,13 +13,13 @@ use super::{
 };
 use crate::{
     disk::Reads,
-    ledger::{Entry, Hold, Touched},
+    ledger::{ClaimKind, ConfigEntry, Touched},
 };
 
 /// One change to a shared file, in terms that hold even if the file has changed meanwhile.
 #[derive(Clone)]
 pub struct Op {
-    pub holds: Hold,
+    pub holds: ClaimKind,
     pub action: Action,
 }
 
@@ -109,17 +109,20 @@ impl SharedFiles {
     }
 
     /// What is there of an entry or a block. A block's value is its body.
-    pub fn find(&mut self, path: &Path, holds: &Hold, plugin: &str) -> Result<Option<Found>, Error> {
+    pub fn find(&mut self, path: &Path, holds: &ClaimKind, plugin: &str) -> Result<Option<Found>, Error> {
         let found = match holds {
-            Hold::Element(entry) => entries::find_element(self.list(path, entry)?, entry),
-            Hold::Key(entry) => entries::find(self.document(path, entry.format)?, holds),
-            Hold::File(_) | Hold::Block(_) => block::get(&text_of(path, self.open(path)?.bytes.as_deref())?, plugin)
-                .map(|body| body.map(|body| Found { value: Value::String(body), position: None, in_company: false })),
+            ClaimKind::Element(entry) => entries::find_element(self.list(path, entry)?, entry),
+            ClaimKind::Key(entry) => entries::find(self.document(path, entry.format)?, holds),
+            ClaimKind::File(_) | ClaimKind::Block(_) => {
+                block::get(&text_of(path, self.open(path)?.bytes.as_deref())?, plugin).map(|body| {
+                    body.map(|body| Found { value: Value::String(body), position: None, in_company: false })
+                })
+            }
         };
         found.map_err(|cause| refusal(path, &cause))
     }
 
-    fn list(&mut self, path: &Path, entry: &Entry) -> Result<&Value, Error> {
+    fn list(&mut self, path: &Path, entry: &ConfigEntry) -> Result<&Value, Error> {
         if !self.open(path)?.lists.contains_key(&entry.key) {
             let list = self.document(path, entry.format)?.get(&entries::steps(&entry.key));
             let list = list.map_err(|cause| refusal(path, &cause))?.unwrap_or_default();
@@ -246,7 +249,7 @@ impl Job {
                 Ok(())
             }
             (Action::Put(_), Some(found)) => document.set(&found.steps(entry), &entries::successor(entry, &found)),
-            (_, None) if matches!(op.holds, Hold::Element(_)) => document.push(&key, &entry.value),
+            (_, None) if matches!(op.holds, ClaimKind::Element(_)) => document.push(&key, &entry.value),
             (_, None) => document.set(&key, &entry.value),
         }
     }
@@ -270,8 +273,8 @@ impl Job {
         let shown = self.ops.iter().map(|op| {
             let verb = if matches!(op.action, Action::Remove(_)) { "remove" } else { "add" };
             let text = match (&op.holds, &op.action) {
-                (Hold::Key(entry) | Hold::Element(entry), _) => {
-                    let value = if matches!(op.holds, Hold::Key(_)) {
+                (ClaimKind::Key(entry) | ClaimKind::Element(entry), _) => {
+                    let value = if matches!(op.holds, ClaimKind::Key(_)) {
                         entry.value.clone()
                     } else {
                         Value::Array(vec![entry.value.clone()])

@@ -2,25 +2,19 @@
 
 use serde_json::{Map, json};
 use tackroom_core::{
-    Surface,
     dialect::{CommandForm, Commands, Numbering},
-    layout::{CommandRoute, Places},
     plugin::Prompt,
     protocol::Shell,
 };
 use tackroom_load::front_matter;
 
 use super::{
-    Draft, Renderer, Target,
-    prompts::{Drafted, Kind},
-    text::{description, note_lost_keys, rewrite, slug, toml_file},
+    renderer::{Draft, Drafted, Renderer},
+    text::{description, note_lost_keys, rewrite, toml_file},
 };
+use crate::place::{Form, Target, command_files};
 
 impl Renderer<'_> {
-    pub(super) fn commands(&mut self) {
-        self.prompts(Surface::Commands, &self.input.plugin.commands, &Command);
-    }
-
     fn command_body(&self, prompt: &Prompt, dialect: &Commands, notes: &mut Vec<String>) -> String {
         let mut note = |text: String| notes.extend((!notes.contains(&text)).then_some(text));
         rewrite(&prompt.body, &mut |rest| {
@@ -84,39 +78,11 @@ fn positional_at(text: &str) -> Option<(usize, usize)> {
     Some((start + digits + end.len(), text[start..start + digits].parse().ok().filter(|_| is_index)?))
 }
 
-fn route(target: &Target) -> Option<(&Places, &Commands)> {
-    match &target.layout.commands {
-        Some(CommandRoute::Files(places, dialect)) => Some((places, dialect)),
-        _ => None,
-    }
-}
-
-struct Command;
-
-impl Kind for Command {
-    fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
-        route(target).map(|(places, _)| places)
-    }
-
-    fn name(&self, _: &Renderer<'_>, target: &Target, prompt: &Prompt) -> String {
-        let separator = if route(target).is_some_and(|(_, dialect)| dialect.nested) { ":" } else { "-" };
-        let is_plain = |part: &str| crate::site::is_plain_name(part);
-        prompt
-            .name
-            .split(':')
-            .map(|part| if is_plain(part) { part.to_owned() } else { slug(part) })
-            .collect::<Vec<_>>()
-            .join(separator)
-    }
-
-    fn reserved(&self, target: &Target) -> &'static [&'static str] {
-        route(target).map_or(&[], |(_, dialect)| dialect.reserved)
-    }
-
-    fn draft(&self, renderer: &Renderer<'_>, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
-        let (_, dialect) = route(target)?;
+impl Renderer<'_> {
+    pub(super) fn command(&self, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
+        let (_, dialect) = command_files(target)?;
         let mut notes = Vec::new();
-        let body = renderer.command_body(prompt, dialect, &mut notes);
+        let body = self.command_body(prompt, dialect, &mut notes);
         let mut front: Map<_, _> =
             dialect.keys.iter().filter_map(|key| Some(((*key).to_owned(), prompt.front.get(*key)?.clone()))).collect();
         front.remove("name");
@@ -133,9 +99,6 @@ impl Kind for Command {
             }
             _ => front_matter::render(&front, &body),
         };
-        Some(Drafted {
-            files: vec![(format!("{}{}", name.replace(':', "/"), dialect.suffix), Draft::text(text))],
-            notes,
-        })
+        Some(Drafted { files: vec![(Form::Command.main_file(target, name), Draft::text(text))], notes })
     }
 }

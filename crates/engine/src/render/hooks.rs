@@ -1,15 +1,16 @@
 //! Hooks and the status line, as calls to the runner.
 
-use std::path::PathBuf;
-
 use tackroom_core::{
-    Location, Surface,
-    layout::{Config, HookCall, Hooks},
+    Surface,
+    layout::{HookCall, Hooks},
     protocol::{Event, Protocol},
 };
 
-use super::{Draft, Piece, Renderer, Target, entry, json_text, keys, names_on};
-use crate::{ledger::Hold, sum};
+use super::{
+    desired::{Piece, names_on},
+    renderer::{Draft, Renderer, entry, json_text, keys},
+};
+use crate::{ledger::ClaimKind, place::Target};
 
 impl Renderer<'_> {
     pub(super) fn hooks(&mut self, which: usize, target: &Target) {
@@ -23,22 +24,22 @@ impl Renderer<'_> {
         let is_used = |event: &&Event| pieces.iter().filter_map(carrier).any(|used| used.ours == event.ours);
         let events: Vec<&Event> = protocol.events.iter().filter(is_used).collect();
         if !events.is_empty() {
-            let wants = self.register(target, route, protocol, &events);
+            let wants = self.register(which, route, protocol, &events);
             let supports = self.supports(target, Surface::Hooks);
             for piece in &mut pieces {
                 let Some(carrier) = carrier(piece) else { continue };
-                piece.wants = events
+                piece.items = events
                     .iter()
                     .zip(&wants)
                     .filter(|(event, _)| event.ours == carrier.ours)
                     .map(|(_, want)| *want)
                     .collect();
-                piece.wants.dedup();
+                piece.items.dedup();
                 piece.installed_as = carrier.ours.to_owned();
                 piece.needs.push(supports);
             }
         }
-        self.out.pieces[which].append(&mut pieces);
+        self.out.shares[which].pieces.append(&mut pieces);
     }
 
     /// The handlers of one event are one piece, which runs if any of them can.
@@ -65,69 +66,57 @@ impl Renderer<'_> {
         piece
     }
 
-    /// One want for each event.
-    fn register(&mut self, target: &Target, route: &Hooks, protocol: &Protocol, events: &[&Event]) -> Vec<usize> {
-        let id = self.spokesman(target, route);
+    /// One item for each event.
+    fn register(&mut self, which: usize, route: &Hooks, protocol: &Protocol, events: &[&Event]) -> Vec<usize> {
+        let id = self.shared_hook_owner(&self.input.targets[which], route);
         let calls: Vec<_> = events.iter().map(|event| self.invocation().hook_call(id, protocol, event)).collect();
-        let mut one_file =
-            |location, text| vec![self.want_file(self.resolve(location), Draft::text(text)); events.len()];
-        match route {
-            Hooks::File(location, document) => return one_file(location, json_text(&document(&calls))),
-            Hooks::Bridge(location, half) => {
-                let text = self.invocation().bridge(id, events, half);
-                return vec![self.want_file(self.resolve(location), Draft::text(text)); events.len()];
-            }
-            _ => {}
+
+        let whole_file = match route {
+            Hooks::File(location, document) => Some((location, json_text(&document(&calls)))),
+            Hooks::Bridge(location, half) => Some((location, self.invocation().bridge(id, events, half))),
+            _ => None,
+        };
+        if let Some((location, text)) = whole_file {
+            return vec![self.add_file(self.resolve(location), Draft::text(text)); events.len()];
         }
-        let wants = events.iter().zip(&calls).filter_map(|(event, call)| {
-            let (config, key, element) = match route {
-                Hooks::ByEvent(files, element) => {
-                    let (config, key) = self.file_with_event(files, event.theirs)?;
-                    (config, [keys(key), keys(&[event.theirs])].concat(), element)
-                }
-                Hooks::InList(config, key, element) => (config, keys(key), element),
-                Hooks::Scripts(folder, suffixes) => {
-                    let (path, script) = self.free_script(folder, suffixes, call)?;
-                    return Some(self.want_file(path, script));
-                }
-                _ => return None,
-            };
-            let mut entry = entry(config, key, element(call));
-            entry.mark = Some(self.invocation().hook_mark(id, event));
-            Some(self.want_entry(config, Hold::Element(entry.into())))
-        });
-        wants.collect()
+
+        let mut items = Vec::new();
+        for (event, call) in events.iter().zip(&calls) {
+            let mark = self.invocation().hook_mark(id, event);
+            items.extend(self.register_event(which, route, call, mark));
+        }
+        items
+    }
+
+    /// The script, or the element of a list, that calls the runner for one event.
+    fn register_event(&mut self, which: usize, route: &Hooks, call: &HookCall, mark: String) -> Option<usize> {
+        let place = self.input.placement.hook_place(which, call.event);
+        let (config, key, element) = match route {
+            Hooks::ByEvent(files, element) => {
+                let (config, key) = files.get(place)?;
+                (config, [keys(key), keys(&[call.event])].concat(), element)
+            }
+            Hooks::InList(config, key, element) => (config, keys(key), element),
+            Hooks::Scripts(folder, suffixes) => {
+                let suffix = suffixes.get(place)?;
+                let path = self.resolve(folder).join(format!("{}{suffix}", call.event));
+                return Some(self.add_file(path, Draft::script(self.invocation().hook_script(call, suffix))));
+            }
+            _ => return None,
+        };
+
+        let mut entry = entry(config, key, element(call));
+        entry.mark = Some(mark);
+        Some(self.add_entry(config, ClaimKind::Element(entry.into())))
     }
 
     /// Harnesses that read one hooks file share it, and its calls name the first of them, even after that one has left.
-    fn spokesman(&self, target: &Target, route: &Hooks) -> &'static str {
+    fn shared_hook_owner(&self, target: &Target, route: &Hooks) -> &'static str {
         let file =
             |route: &Hooks| if let Hooks::File(location, _) = route { Some(self.resolve(location)) } else { None };
         let Some(ours) = file(route) else { return target.id() };
         let shares = |other: &&Target| other.layout.hooks.as_ref().and_then(file).is_some_and(|theirs| theirs == ours);
         self.input.targets.iter().filter(shares).map(Target::id).min().unwrap_or(target.id())
-    }
-
-    fn file_with_event<'f>(
-        &self,
-        files: &'f [(Config, &'static [&'static str])],
-        event: &str,
-    ) -> Option<&'f (Config, &'static [&'static str])> {
-        let has_event = |(config, key): &&(Config, &[&str])| {
-            !key.iter().fold(&*self.input.cx.read(&config.location), |value, key| &value[*key])[event].is_null()
-        };
-        files.iter().filter(|_| files.len() > 1).find(has_event).or(files.first())
-    }
-
-    /// The script that we already hold for this event, else the first name that is free.
-    fn free_script(&self, folder: &Location, suffixes: &[&str], call: &HookCall) -> Option<(PathBuf, Draft)> {
-        let folder = self.resolve(folder);
-        let script = |suffix: &&str| {
-            (folder.join(format!("{}{suffix}", call.event)), Draft::script(self.invocation().hook_script(call, suffix)))
-        };
-        let scripts = || suffixes.iter().map(script);
-        let ours = scripts().find(|(path, script)| self.is_held(path) || sum::is_at(path, &script.sum));
-        ours.or_else(|| scripts().find(|(path, _)| path.symlink_metadata().is_err())).or_else(|| scripts().next())
     }
 
     pub(super) fn status_line(&mut self, which: usize, target: &Target) {
@@ -136,8 +125,10 @@ impl Renderer<'_> {
         let Some(slot) = target.layout.status_line.as_ref().filter(|_| wanted) else { return };
         let mut piece = Piece::new(Surface::StatusLine, &plugin.name).through_runner();
         let value = (slot.value)(&self.invocation().status_line());
-        piece.wants.push(self.want_entry(&slot.config, Hold::Key(entry(&slot.config, keys(slot.key), value).into())));
+        piece
+            .items
+            .push(self.add_entry(&slot.config, ClaimKind::Key(entry(&slot.config, keys(slot.key), value).into())));
         piece.needs.push(self.supports(target, Surface::StatusLine));
-        self.out.pieces[which].push(piece);
+        self.out.shares[which].pieces.push(piece);
     }
 }

@@ -4,15 +4,22 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 use tackroom_core::{
-    Gate, GateKind, Platform, Surface,
-    dialect::{Field, Layering, Mcp, Vars},
+    Platform, Surface,
+    dialect::{Field, Mcp, Vars},
     layout::Servers,
     plugin::{Endpoint, Part, Process, Server, Template, Transport},
     protocol::Shell,
 };
 
-use super::{Piece, Refusal, Renderer, Target, entry, keys};
-use crate::{ledger::Hold, plan::is_switched_off};
+use super::{
+    desired::{Piece, Refusal},
+    renderer::{Renderer, entry, keys},
+};
+use crate::{
+    entries::is_alike,
+    ledger::{ClaimKind, ConfigEntry},
+    place::{Clash, Target},
+};
 
 /// Launchers that are `.cmd` files on Windows.
 const CMD_SHIMS: &[&str] = &["npx", "npm", "pnpm", "pnpx", "yarn"];
@@ -24,81 +31,55 @@ impl Renderer<'_> {
         let Some(servers) = target.layout.mcp.as_ref().filter(|_| target.takes(Surface::Mcp)) else { return };
         let supports = self.supports(target, Surface::Mcp);
         for server in &self.input.plugin.servers {
-            let mut speller =
-                Speller { renderer: self, dialect: &servers.dialect, piece: Piece::new(Surface::Mcp, &server.name) };
-            let spelled = speller.server(server);
-            let mut piece = speller.piece;
+            let mut renderer = McpRenderer {
+                renderer: self,
+                dialect: &servers.dialect,
+                piece: Piece::new(Surface::Mcp, &server.name),
+            };
+            let spelled = renderer.server(server);
+            let mut piece = renderer.piece;
             match spelled {
                 Err(reason) => piece = Piece::unsupported(Surface::Mcp, &server.name, reason),
                 Ok(value) => {
-                    self.rank(servers, &value, &mut piece);
                     let key = keys(servers.dialect.key).into_iter().chain([server.name.clone()]).collect();
                     let mut entry = entry(&servers.config, key, value);
                     entry.their_keys = keys(servers.dialect.their_keys);
-                    piece.wants.push(self.want_entry(&servers.config, Hold::Key(entry.into())));
+                    let item = self.add_entry(&servers.config, ClaimKind::Key(entry.clone().into()));
+                    piece.refusal = self.other_spelling(item, servers, &entry);
+                    piece.items.push(item);
                     piece.needs.push(supports);
                 }
             }
-            self.out.pieces[which].push(piece);
+            self.out.shares[which].pieces.push(piece);
         }
     }
 
-    /// Names the second copy of a server that another harness needs in a file which this one reads too.
-    pub(super) fn server_doubles(&mut self, which: usize, target: &Target) {
-        for file in target.layout.mcp.iter().flat_map(|servers| &servers.beside) {
-            let spot = self.spot(file);
-            let there = self.out.wants.iter().filter(|want| spot.is_at(&want.identity.0));
-            let names: Vec<_> = there.filter_map(|want| want.holds.entry()?.key.last()).collect();
-            let servers = self.out.pieces[which].iter_mut().filter(|piece| piece.surface == Surface::Mcp);
-            servers
-                .filter(|piece| names.contains(&&piece.name))
-                .for_each(|piece| piece.doubles.push(spot.path.clone()));
+    /// Refuses a server whose file is, by a link, that of another harness which spells it differently.
+    fn other_spelling(&self, item: usize, servers: &Servers, ours: &ConfigEntry) -> Option<Refusal> {
+        let first = &self.out.items[item];
+        let path = self.resolve(&servers.config.location);
+        if first.path == path || is_alike(ours, &first.holds.entry()?.value) {
+            return None;
         }
-    }
 
-    /// Looks for a server of the same name in the harness's other files.
-    fn rank(&self, servers: &Servers, ours: &Value, piece: &mut Piece) {
-        let (dialect, name) = (&servers.dialect, piece.name.clone());
-        let own_file = self.real(&self.resolve(&servers.config.location));
-        let above = servers.above.iter().rev().map(|layer| (layer, true));
-        for (layer, outranks) in above.chain(servers.below.iter().map(|layer| (layer, false))) {
-            let path = self.resolve(layer);
-            if !self.input.cx.disk.exists(&path) || self.real(&path) == own_file {
-                continue;
-            }
-            let file = self.input.cx.disk.value(&path);
-            let theirs = &dialect.key.iter().fold(&*file, |value, key| &value[*key])[&name];
-            let has = |entry: &Value, key| entry.get(key).is_some();
-            let is_whole = has(theirs, dialect.command_key) || has(theirs, dialect.url_key);
-            let is_other_kind = is_whole && has(theirs, dialect.command_key) != has(ours, dialect.command_key);
-            let joins = dialect.layering == Layering::JoinsLists && is_whole;
-            let shown = path.display();
-            if (dialect.layering != Layering::Replaces && is_other_kind) || (joins && !outranks) {
-                piece.refusal = Some(Refusal::Conflict {
-                    detail: format!("it would be merged with the server `{name}` in {shown} into a broken entry"),
-                    fix: "rename or remove that server".to_owned(),
-                });
-            } else if theirs.is_null() || (theirs == ours && !joins) {
-                continue;
-            } else if !outranks {
-                piece.notes.push(format!("hides the server `{name}` in {shown}"));
-            } else if is_switched_off(theirs) {
-                piece.gates.push(Gate::off(&name, path));
-            } else if is_whole || dialect.layering == Layering::Replaces {
-                let detail = format!("the server `{name}` in {shown} outranks it");
-                piece.gates.push(Gate::new(GateKind::Shadow, detail, "rename or remove that server").at(path));
-            }
-        }
+        Some(Refusal::Conflict(Clash {
+            detail: format!(
+                "{} and {} are one file, by a link, and the two harnesses spell this server differently",
+                path.display(),
+                first.path.display()
+            ),
+            fix: "replace the link with a file of its own, and install again".to_owned(),
+        }))
     }
 }
 
-struct Speller<'a> {
+struct McpRenderer<'a> {
     renderer: &'a Renderer<'a>,
     dialect: &'a Mcp,
     piece: Piece,
 }
 
-impl Speller<'_> {
+impl McpRenderer<'_> {
     fn server(&mut self, server: &Server) -> Spelled<Value> {
         let dialect = self.dialect;
         let (kind, mut entry) = match &server.transport {
@@ -134,14 +115,14 @@ impl Speller<'_> {
         }
         let program = words[0].to_ascii_lowercase();
         let is_shim = CMD_SHIMS.contains(&program.as_str()) || program.ends_with(".cmd") || program.ends_with(".bat");
-        if is_shim && dialect.needs_cmd_shim && self.renderer.input.site.platform() == Platform::Win32 {
+        if is_shim && dialect.needs_cmd_shim && self.renderer.input.store.platform() == Platform::Win32 {
             if words.iter().any(|word| word.contains(['&', '|', '<', '>', '^', '%', '"'])) {
                 return Err("cmd would act on an argument".to_owned());
             }
             words.splice(0..0, ["cmd".to_owned(), "/c".to_owned()]);
         }
-        let site = self.renderer.input.site;
-        if is_shim && dialect.needs_cmd_shim && site.project().is_some() && site.host.platform == Platform::Win32 {
+        let store = self.renderer.input.store;
+        if is_shim && dialect.needs_cmd_shim && store.project().is_some() && store.host.platform == Platform::Win32 {
             let note = format!(
                 "on Windows it cannot start `{program}` without `cmd /c`, which a file shared with other systems cannot have; install it at user scope there"
             );
@@ -179,7 +160,7 @@ impl Speller<'_> {
     fn launcher(&mut self, server: &Server, process: &Process) -> Spelled<Map<String, Value>> {
         let (renderer, dialect) = (self.renderer, self.dialect);
         let mut command = Template(vec![Part::Program]);
-        let home = renderer.input.site.host.home.to_string_lossy();
+        let home = renderer.input.store.host.home.to_string_lossy();
         // Where the harness would expand part of the home's own name, it can expand HOME instead.
         if let Some(rest) =
             renderer.runner.strip_prefix(&*home).filter(|_| self.word(&command, Field::Command).is_err())
@@ -256,13 +237,13 @@ impl Speller<'_> {
         if template.0.iter().any(|part| matches!(part, Part::Var { .. })) {
             return Err("a variable's value would become shell code".to_owned());
         }
-        let shell = if self.renderer.input.site.platform() == Platform::Win32 { Shell::Cmd } else { Shell::Posix };
+        let shell = if self.renderer.input.store.platform() == Platform::Win32 { Shell::Cmd } else { Shell::Posix };
         Ok(tackroom_runner::quote(&self.spell(template, field)?, shell))
     }
 
     fn spell(&mut self, template: &Template, field: Field) -> Spelled<String> {
         let (renderer, dialect) = (self.renderer, self.dialect);
-        let portable = renderer.input.site.project().is_some();
+        let portable = renderer.input.store.project().is_some();
         let mut text = String::new();
         for (index, part) in template.0.iter().enumerate() {
             match part {

@@ -1,30 +1,47 @@
 //! Skills, and commands that become skills. One rendering serves every harness, so one copy can.
 
-use std::path::Path;
-
 use serde_json::{Map, json};
-use tackroom_core::{
-    Surface,
-    layout::{CommandRoute, Places},
-    plugin::{Plugin, Prompt},
-};
+use tackroom_core::plugin::{Plugin, Prompt};
 use tackroom_load::front_matter;
 
 use super::{
-    Draft, Renderer, Target,
-    prompts::{Drafted, Kind},
-    text::{description, note_lost_keys, slug},
+    renderer::{Draft, Drafted, Renderer},
+    text::{description, note_lost_keys},
 };
+use crate::place::Form;
 
 /// Keys that name the plugin format's own tools, models and hooks. Elsewhere they would be dead or wrong.
 const UNPORTABLE: &[&str] =
     &["allowed-tools", "disallowed-tools", "model", "effort", "hooks", "context", "agent", "shell"];
 
 impl Renderer<'_> {
-    pub(super) fn skills(&mut self) {
-        let plugin = self.input.plugin;
-        self.prompts(Surface::Skills, &plugin.skills, &Skill);
-        self.prompts(Surface::Commands, &plugin.commands, &CommandAsSkill);
+    pub(super) fn skill(&self, prompt: &Prompt, name: &str) -> Drafted {
+        let mut drafted = self.skill_file(prompt, name, false);
+        for (path, inner) in companions(self.input.plugin, prompt) {
+            if let Some(copy) = self.copy_of(path) {
+                drafted.files.push((format!("{name}/{inner}"), copy));
+            }
+        }
+        drafted
+    }
+
+    pub(super) fn command_as_skill(&self, prompt: &Prompt, name: &str) -> Drafted {
+        let mut drafted = self.skill_file(prompt, name, true);
+        for target in self.input.targets {
+            if Form::CommandAsSkill.places(target).is_none() {
+                continue;
+            }
+            for (file, text) in target.layout.command_skill_files {
+                drafted.files.push((format!("{name}/{file}"), Draft::text((*text).to_owned())));
+            }
+        }
+
+        let mut note = "served as a skill".to_owned();
+        if prompt.body.contains("$ARGUMENTS") {
+            note += ", where `$ARGUMENTS` may stay as text beside the arguments";
+        }
+        drafted.notes.push(note);
+        drafted
     }
 
     fn skill_file(&self, prompt: &Prompt, name: &str, user_only: bool) -> Drafted {
@@ -56,68 +73,4 @@ pub fn companions<'p>(plugin: &'p Plugin, skill: &'p Prompt) -> impl Iterator<It
     });
     // A skill at the plugin's root must not take the manifest along, or it would load as a plugin again.
     files.filter(|(_, inner)| *inner != "SKILL.md" && !inner.starts_with(".claude-plugin/"))
-}
-
-struct Skill;
-
-impl Kind for Skill {
-    fn is_universal(&self) -> bool {
-        true
-    }
-
-    fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
-        target.layout.skills.as_ref()
-    }
-
-    fn draft(&self, renderer: &Renderer<'_>, _: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
-        let mut drafted = renderer.skill_file(prompt, name, false);
-        let copies = companions(renderer.input.plugin, prompt);
-        drafted
-            .files
-            .extend(copies.filter_map(|(path, inner)| Some((format!("{name}/{inner}"), renderer.copy_of(path)?))));
-        Some(drafted)
-    }
-}
-
-struct CommandAsSkill;
-
-impl Kind for CommandAsSkill {
-    fn is_universal(&self) -> bool {
-        true
-    }
-
-    fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
-        target.layout.skills.as_ref().filter(|_| matches!(target.layout.commands, Some(CommandRoute::Skills)))
-    }
-
-    fn name(&self, renderer: &Renderer<'_>, _: &Target, prompt: &Prompt) -> String {
-        let name = slug(&prompt.name);
-        let is_a_skill = renderer.input.plugin.skills.iter().any(|skill| slug(&skill.name) == name);
-        if is_a_skill { slug(&format!("{name}-command")) } else { name }
-    }
-
-    /// A harness that has the command as a file, and finds a skill of its name too, may then expand neither.
-    fn clashes(&self, renderer: &Renderer<'_>, folder: &Path) -> bool {
-        let has_files = |target: &&Target| {
-            target.takes(Surface::Commands) && matches!(target.layout.commands, Some(CommandRoute::Files(..)))
-        };
-        let skills = renderer.input.targets.iter().filter(has_files).filter_map(|target| target.layout.skills.as_ref());
-        let mut read = skills.flat_map(|places| [&places.own].into_iter().chain(&places.also));
-        let folder = renderer.real(folder);
-        read.any(|location| renderer.spot(location).is_at(&folder))
-    }
-
-    fn draft(&self, renderer: &Renderer<'_>, _: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
-        let mut drafted = renderer.skill_file(prompt, name, true);
-        let readers = renderer.input.targets.iter().filter(|target| self.places(target).is_some());
-        let extras = readers.flat_map(|target| target.layout.command_skill_files);
-        drafted.files.extend(extras.map(|(file, text)| (format!("{name}/{file}"), Draft::text((*text).to_owned()))));
-        let caveat = if prompt.body.contains("$ARGUMENTS") {
-            ", where `$ARGUMENTS` may stay as text beside the arguments"
-        } else {
-            ""
-        };
-        drafted.notes.push(format!("served as a skill{caveat}"));
-        Some(drafted)
-    }
 }

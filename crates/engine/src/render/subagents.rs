@@ -4,41 +4,23 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 use tackroom_core::{
-    Surface,
     dialect::{SubagentFacts, SubagentForm, Subagents, ToolList},
-    layout::Places,
     plugin::Prompt,
 };
 use tackroom_load::front_matter;
 
 use super::{
-    Draft, Renderer, Target, json_text,
-    prompts::{Drafted, Kind},
+    renderer::{Draft, Drafted, Renderer, json_text},
     text::{description, note_lost_keys, toml_file},
 };
+use crate::place::Target;
 
 /// The plugin format's tools that change nothing.
 const READING_TOOLS: &[&str] =
     &["Read", "Grep", "Glob", "LS", "NotebookRead", "WebFetch", "WebSearch", "TodoWrite", "Skill"];
 
 impl Renderer<'_> {
-    pub(super) fn subagents(&mut self) {
-        self.prompts(Surface::Subagents, &self.input.plugin.subagents, &Subagent);
-    }
-}
-
-struct Subagent;
-
-impl Kind for Subagent {
-    fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
-        target.layout.subagents.as_ref().map(|(places, _)| places)
-    }
-
-    fn reserved(&self, target: &Target) -> &'static [&'static str] {
-        target.layout.subagents.as_ref().map_or(&[], |(_, dialect)| dialect.reserved)
-    }
-
-    fn draft(&self, renderer: &Renderer<'_>, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
+    pub(super) fn subagent(&self, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
         let (_, dialect) = target.layout.subagents.as_ref()?;
         let mut notes = Vec::new();
         let mut front = Map::new();
@@ -59,7 +41,7 @@ impl Kind for Subagent {
         if let Some(finish) = dialect.finish {
             finish(facts, &mut front);
         }
-        let body = renderer.with_variables(&prompt.body, prompt);
+        let body = self.with_variables(&prompt.body, prompt);
         let body = if body.trim().is_empty() { format!("{}\n", description(prompt, &mut Vec::new())) } else { body };
         let text = match dialect.form {
             SubagentForm::Toml(key) => {

@@ -5,24 +5,9 @@ use std::fmt::Write;
 use serde_json::{Map, Value};
 use tackroom_core::plugin::Prompt;
 
-use super::Renderer;
-use crate::order;
+use super::renderer::Renderer;
 
-const MAX_NAME: usize = 64;
 const MAX_DESCRIPTION: usize = 1024;
-
-/// Lower-case letters, digits and single hyphens: the one spelling that every harness takes.
-pub fn slug(name: &str) -> String {
-    let lower = name.to_ascii_lowercase();
-    let words: Vec<_> =
-        lower.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let mut slug = words.join("-");
-    slug.truncate(MAX_NAME);
-    match slug.trim_end_matches('-') {
-        "" => format!("piece-{}", &tackroom_core::digest::sha256(name)[..8]),
-        slug => slug.to_owned(),
-    }
-}
 
 /// One line that describes a prompt, short enough for every harness.
 pub fn description(prompt: &Prompt, notes: &mut Vec<String>) -> String {
@@ -91,7 +76,7 @@ impl Renderer<'_> {
 /// A flat TOML file. Written here so that a harness whose configs are JSON needs no TOML editor for its commands.
 pub fn toml_file(table: &Map<String, Value>, last: &str) -> String {
     let mut pairs: Vec<_> = table.iter().collect();
-    order::sort_by_key(&mut pairs, |(key, _)| (*key == last, *key != "name", *key));
+    pairs.sort_by_key(|(key, _)| (*key == last, *key != "name", *key));
     pairs.iter().map(|(key, value)| format!("{key} = {}\n", toml_value(value))).collect()
 }
 
@@ -123,13 +108,6 @@ fn toml_string(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_become_slugs() {
-        assert_eq!(slug("Fancy  Name_2"), "fancy-name-2");
-        assert_eq!(slug("db:reset"), "db-reset");
-        assert!(slug("日本語").starts_with("piece-"));
-    }
 
     #[test]
     fn toml_strings_cannot_be_closed_by_their_text() {

@@ -11,8 +11,12 @@ use tackroom_core::{
 };
 use tackroom_load::front_matter;
 
-use super::{Draft, Piece, Renderer, Target, json_text, names_on, skills::companions};
-use crate::site::below;
+use super::{
+    desired::{Piece, names_on},
+    renderer::{Draft, Renderer, json_text},
+    skills::companions,
+};
+use crate::{paths::below, place::Target};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 const HOOKS: &str = "hooks/hooks.json";
@@ -46,12 +50,12 @@ impl Renderer<'_> {
             }
         }
         let has_servers =
-            self.out.pieces[which].iter().any(|piece| piece.surface == Surface::Mcp && piece.refusal.is_none());
+            self.out.shares[which].pieces.iter().any(|piece| piece.surface == Surface::Mcp && piece.refusal.is_none());
         let has_parts = !plugin.native_parts.is_empty() && target.only.is_none();
         if pieces.is_empty() && !has_servers && !has_parts {
             return;
         }
-        let manifest = self.want_file(below(&folder, MANIFEST), Draft::text(json_text(&Value::Object(manifest))));
+        let manifest = self.add_file(below(&folder, MANIFEST), Draft::text(json_text(&Value::Object(manifest))));
         // Marketplace entries can share one `skills/` folder, each listing its own.
         let is_unlisted_skill =
             |path: &str| path.starts_with("skills/") && path.ends_with("/SKILL.md") && path.matches('/').count() == 2;
@@ -59,21 +63,17 @@ impl Renderer<'_> {
             !spoken_for.contains(path.as_str()) && !is_unlisted_skill(path) && !self.is_other_manifest(path)
         });
         let rest: Vec<_> = rest.filter_map(|path| Some((below(&folder, path), self.copy_of(path)?))).collect();
-        let wants = rest.into_iter().map(|(path, draft)| self.want_file(path, draft)).chain([manifest]).collect();
-        let needs = self.group(wants);
-        if pieces.is_empty() && !has_servers {
-            // Language servers and their kin are on no surface, yet the tree must be written for them.
-            pieces.push(Piece {
-                installed_as: plugin.name.clone(),
-                ..Piece::new(Surface::Mcp, &plugin.native_parts.join(", "))
-            });
+        let wants = rest.into_iter().map(|(path, draft)| self.add_file(path, draft)).chain([manifest]).collect();
+        let needs = self.out.add_group(wants);
+        if has_parts {
+            self.out.shares[which].extras.push(needs);
         }
-        for piece in pieces.iter_mut().filter(|piece| piece.wants.is_empty()) {
-            piece.wants.push(manifest);
+        for piece in pieces.iter_mut().filter(|piece| piece.items.is_empty()) {
+            piece.items.push(manifest);
         }
-        let servers = self.out.pieces[which].iter_mut().filter(|piece| piece.surface == Surface::Mcp);
+        let servers = self.out.shares[which].pieces.iter_mut().filter(|piece| piece.surface == Surface::Mcp);
         servers.chain(&mut pieces).for_each(|piece| piece.needs.push(needs));
-        self.out.pieces[which].append(&mut pieces);
+        self.out.shares[which].pieces.append(&mut pieces);
     }
 
     /// With a second manifest, some readers of this folder would take the other format and lose pieces.
@@ -88,7 +88,7 @@ impl Renderer<'_> {
         for (index, path) in files.iter().enumerate() {
             let draft =
                 (index == 0).then(|| self.mended(surface, prompt, path)).flatten().or_else(|| self.copy_of(path));
-            piece.wants.extend(draft.map(|draft| self.want_file(below(folder, path), draft)));
+            piece.items.extend(draft.map(|draft| self.add_file(below(folder, path), draft)));
         }
         piece
     }
@@ -130,10 +130,10 @@ impl Renderer<'_> {
         }
         let mut file = plugin.hook_extras.clone();
         file.insert("hooks".to_owned(), Value::Object(events));
-        let want = self.want_file(below(folder, HOOKS), Draft::text(json_text(&Value::Object(file))));
+        let want = self.add_file(below(folder, HOOKS), Draft::text(json_text(&Value::Object(file))));
         let uses_runner = plugin.hooks.iter().any(|hook| json!(hook.handler).to_string().contains("TACKROOM_PROGRAM"));
         let names = names_on(plugin, Surface::Hooks).into_iter().chain(has_modules.then_some("modules"));
-        names.map(|event| Piece { wants: vec![want], uses_runner, ..Piece::new(Surface::Hooks, event) }).collect()
+        names.map(|event| Piece { items: vec![want], uses_runner, ..Piece::new(Surface::Hooks, event) }).collect()
     }
 
     /// The handler as written, with what the harness does not know of: our program, and the plugin's options.

@@ -11,22 +11,21 @@ use super::{HarnessReport, Notice, Outcome, PieceReport, Removed, State};
 use crate::{
     copy::Health,
     disk::is_same,
-    ledger::Hold,
-    order,
+    ledger::ClaimKind,
     plan::{Look, Plan, Released, SharedFiles, Standing, handlers, is_switched_off},
-    render::{Piece, Refusal, Target, Want, Wanted},
-    site::Site,
+    render::{Desired, DesiredItem, Piece, Refusal, Target},
+    store::Store,
 };
 
 /// A state, why, and the way out.
 struct Verdict(State, String, String);
 
 pub struct Judge<'a> {
-    pub site: &'a Site,
+    pub store: &'a Store,
     /// With the disk as it is after the plan.
     pub cx: &'a Context<'a>,
     pub configs: &'a RefCell<SharedFiles>,
-    pub wanted: &'a Wanted,
+    pub wanted: &'a Desired,
     pub plan: &'a Plan,
     pub health: &'a Health,
     /// Whether the plan is carried out. Otherwise pieces are described as they are.
@@ -38,8 +37,8 @@ pub struct Judge<'a> {
 }
 
 /// How to have `program` do what our command line calls `verb`.
-pub fn advice(site: &Site, program: &str, verb: &str) -> String {
-    match (program, site.project()) {
+pub fn advice(store: &Store, program: &str, verb: &str) -> String {
+    match (program, store.project()) {
         ("tackroom", None) => format!("run `tackroom {verb}`"),
         ("tackroom", Some(_)) => format!("run `tackroom {} --project`", if verb == "heal" { "install" } else { verb }),
         _ => format!("have {program} install it again"),
@@ -48,7 +47,7 @@ pub fn advice(site: &Site, program: &str, verb: &str) -> String {
 
 impl Judge<'_> {
     fn advice(&self, verb: &str) -> String {
-        advice(self.site, self.program, verb)
+        advice(self.store, self.program, verb)
     }
 
     pub fn harness(&self, which: usize, target: &Target, extra_gates: &[(Option<Surface>, Gate)]) -> HarnessReport {
@@ -57,7 +56,7 @@ impl Judge<'_> {
         let is_removed = self.plan.removed_by_user.contains(id);
         let is_applied = self.is_applied && !is_removed;
         let mut groups: Vec<Option<Vec<usize>>> = vec![None; self.wanted.groups.len()];
-        for piece in &self.wanted.pieces[which] {
+        for piece in &self.wanted.shares[which].pieces {
             // Of a group that may have thousands of files, only those that are not as wanted matter.
             let mut needs = Vec::new();
             for &group in &piece.needs {
@@ -72,7 +71,7 @@ impl Judge<'_> {
                 needs.extend(groups[group].get_or_insert_with(amiss).iter().copied());
             }
             let failure = piece
-                .wants
+                .items
                 .iter()
                 .chain(&needs)
                 .find_map(|want| self.failure(*want))
@@ -88,8 +87,11 @@ impl Judge<'_> {
         if is_removed {
             report.reason = Some("removed by the user; left so until the next install".to_owned());
         }
-        report.notes = self.wanted.notes[which].clone();
-        self.close(&mut report, self.is_new_version && self.wanted.pieces[which].iter().any(|piece| piece.uses_copy));
+        report.notes = self.wanted.shares[which].notes.clone();
+        self.close(
+            &mut report,
+            self.is_new_version && self.wanted.shares[which].pieces.iter().any(|piece| piece.uses_copy),
+        );
         report
     }
 
@@ -102,7 +104,7 @@ impl Judge<'_> {
         report.removed.extend(
             plan.unshared.iter().filter(|(owner, _)| *owner == id && self.is_applied).map(|(_, piece)| piece.clone()),
         );
-        order::sort_by(&mut report.removed, Ord::cmp);
+        report.removed.sort_by(Ord::cmp);
         report.removed.dedup();
         report
             .removed
@@ -140,7 +142,7 @@ impl Judge<'_> {
             }
             _ => None,
         };
-        let path = self.site.locate(&claim.path);
+        let path = self.store.to_absolute(&claim.path);
         let Some(surface) = claim.surface else {
             return report.notes.extend(
                 matches!(look.standing, Standing::Edited).then(|| format!("kept {}, which was edited", path.display())),
@@ -166,14 +168,14 @@ impl Judge<'_> {
         match &self.plan.looks[want].standing {
             Standing::Failed(error) => Some(error),
             Standing::Current | Standing::Theirs => None,
-            _ => self.plan.failures.get(&self.wanted.wants[want].identity.0),
+            _ => self.plan.failures.get(&self.wanted.items[want].identity.0),
         }
     }
 
     /// What is amiss with one want.
     fn verdict(&self, want: usize, is_applied: bool) -> Option<Verdict> {
         let standing = &self.plan.looks[want].standing;
-        let path = self.wanted.wants[want].path.display();
+        let path = self.wanted.items[want].path.display();
         if let Some(error) = self.failure(want) {
             let state = match standing {
                 Standing::Failed(_) if !self.is_applied => State::Unknown,
@@ -237,29 +239,31 @@ impl Judge<'_> {
         is_applied: bool,
         extra_gates: &[(Option<Surface>, Gate)],
     ) -> PieceReport {
-        let main = piece.wants.first().map(|want| (&self.wanted.wants[*want], &self.plan.looks[*want]));
+        let main = piece.items.first().map(|want| (&self.wanted.items[*want], &self.plan.looks[*want]));
         let mut report = blank(piece, main.map(|(want, _)| &*want.path));
         let runs_files = matches!(piece.surface, Surface::Hooks | Surface::Mcp);
         let of_needs = needs
             .iter()
             .filter_map(|want| self.verdict(*want, is_applied))
             .filter(|verdict| runs_files || verdict.0 != State::Edited);
-        let of_wants = piece.wants.iter().filter_map(|want| self.verdict(*want, is_applied));
+        let of_wants = piece.items.iter().filter_map(|want| self.verdict(*want, is_applied));
         let of_copy = (!is_applied).then(|| self.copy_verdict(piece)).flatten();
         let verdict = match &piece.refusal {
             Some(Refusal::Unsupported(reason)) => Some(Verdict(State::Unsupported, reason.clone(), String::new())),
-            Some(Refusal::Conflict { detail, fix }) => Some(Verdict(State::Conflict, detail.clone(), fix.clone())),
+            Some(Refusal::Conflict(crate::place::Clash { detail, fix })) => {
+                Some(Verdict(State::Conflict, detail.clone(), fix.clone()))
+            }
             None => of_copy.into_iter().chain(of_needs).chain(of_wants).max_by_key(|verdict| verdict.0),
         };
         // Some off switches are an edit of our own file.
-        let is_switched_off_in_place = |(want, look): (&Want, &Look)| {
+        let is_switched_off_in_place = |(want, look): (&DesiredItem, &Look)| {
             let files = || {
                 piece
-                    .wants
+                    .items
                     .iter()
                     .chain(needs)
-                    .map(|want| &self.wanted.wants[*want])
-                    .filter(|want| matches!(want.holds, Hold::File(_)))
+                    .map(|want| &self.wanted.items[*want])
+                    .filter(|want| matches!(want.holds, ClaimKind::File(_)))
             };
             let is_that = |gate: &Gate| {
                 gate.kind == GateKind::OffSwitch && files().any(|file| gate.path.as_ref() == Some(&file.path))
@@ -285,7 +289,7 @@ impl Judge<'_> {
                     .then(|| "you had the same one already, and it stays yours".to_owned()),
             );
         }
-        order::sort_by_key(&mut gates, |gate| gate.kind);
+        gates.sort_by_key(|gate| gate.kind);
         match gates.first().map(|gate| gate.kind) {
             Some(kind) => {
                 let state = state_behind(kind);
@@ -303,19 +307,19 @@ impl Judge<'_> {
         report
     }
 
-    fn gates(&self, target: &Target, piece: &Piece, want: &Want, look: &Look) -> Vec<Gate> {
+    fn gates(&self, target: &Target, piece: &Piece, want: &DesiredItem, look: &Look) -> Vec<Gate> {
         let edit = self.plan.edits.iter().find(|edit| self.is_applied && is_same(&edit.path, &want.identity.0));
         let anew;
         let found = match (edit, &want.holds) {
             // Only the file's new text says where in a list an element has come to stand.
-            (Some(edit), Hold::Element(_)) => {
+            (Some(edit), ClaimKind::Element(_)) => {
                 anew = self.configs.borrow_mut().find(&edit.path, &want.holds, self.cx.plugin.name).ok().flatten();
                 anew.as_ref()
             }
             _ => look.found.as_ref(),
         };
         let is_rewritten = edit.is_some()
-            && matches!(want.holds, Hold::Key(_))
+            && matches!(want.holds, ClaimKind::Key(_))
             && !matches!(look.standing, Standing::Current | Standing::Theirs);
         let value = if is_rewritten {
             want.holds.entry().map(|entry| &entry.value)
@@ -338,10 +342,11 @@ impl Judge<'_> {
 }
 
 /// The approvals that the user's own hooks lose by moving up in their list. `cx` has the disk before the plan.
-pub fn lost_approvals(site: &Site, cx: &Context<'_>, plan: &Plan) -> Vec<Notice> {
+pub fn lost_approvals(store: &Store, cx: &Context<'_>, plan: &Plan) -> Vec<Notice> {
     let mut notices = Vec::new();
     for shift in &plan.shifts {
-        let (path, event) = (site.locate(&shift.claim.path), shift.claim.pieces.first().map_or("", String::as_str));
+        let (path, event) =
+            (store.to_absolute(&shift.claim.path), shift.claim.pieces.first().map_or("", String::as_str));
         let later = shift.list.iter().enumerate().skip(shift.removed + 1);
         let later = later.flat_map(|(element, value)| {
             handlers(value).iter().enumerate().map(move |(handler, value)| (element, handler, value))

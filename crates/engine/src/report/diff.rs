@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use tackroom_core::plugin::Content;
 
 use super::{Change, ChangeAction};
-use crate::{disk, job::Differ, order, plan::Plan};
+use crate::{disk, job::Differ, plan::Plan};
 
 /// A plugin's own files above this size are not shown.
 const MAX_SHOWN_BYTES: u64 = 256 * 1024;
@@ -64,7 +64,7 @@ pub fn changes(plan: &Plan, differ: Option<Differ>) -> Vec<Change> {
         let after = removal.displaced.as_deref().unwrap_or_default().as_bytes();
         changes.push(change(&removal.path, action, diff(old(&removal.path).as_deref(), Some(after))));
     }
-    order::sort_by(&mut changes, |a, b| a.path.cmp(&b.path));
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
     changes
 }
 

@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 use tackroom_core::Surface;
 
 use super::{ChangeAction, HarnessReport, Notice, Outcome, PieceReport, PluginReport, Report, State, Verb};
-use crate::order;
 
 /// How many names a line lists before it counts the rest.
 const MAX_NAMES: usize = 6;
@@ -302,7 +301,7 @@ impl Printer<'_, '_> {
     fn attention(&mut self, plugin: &PluginReport, harnesses: &[&HarnessReport]) -> fmt::Result {
         let mut findings = Findings::default();
         harnesses.iter().for_each(|harness| findings.absorb(&harness.id, Findings::of(harness)));
-        order::sort_by_key(&mut findings.0, |finding| std::cmp::Reverse(finding.state));
+        findings.0.sort_by_key(|finding| std::cmp::Reverse(finding.state));
         let failed: Vec<_> = harnesses.iter().filter(|harness| harness.outcome == Outcome::Failed).collect();
         if findings.0.len() + failed.len() + plugin.problems.len() + plugin.warnings.len() > 0 {
             self.line("", "")?;

@@ -20,13 +20,13 @@ use tackroom_core::{
 /// The hash reads CRLF as LF, so a checkout that converts line ends is no edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Sum {
+pub struct FileDigest {
     pub size: u64,
     pub hash: u128,
     pub executable: bool,
 }
 
-impl Sum {
+impl FileDigest {
     pub fn of_bytes(bytes: &[u8], executable: bool) -> Self {
         let mut hasher = Hasher::default();
         hasher.feed(bytes);
@@ -73,18 +73,18 @@ impl<'a> OnDisk<'a> {
         fs::symlink_metadata(path).ok().map(|metadata| Self { path, metadata, hash: None })
     }
 
-    pub fn holds(&mut self, sum: &Sum) -> bool {
+    pub fn holds(&mut self, sum: &FileDigest) -> bool {
         self.metadata.is_file()
             && (sum.is_stamped_on(&self.metadata)
                 || *self.hash.get_or_insert_with(|| hash_of(self.path).ok()) == Some(sum.hash))
     }
 
     /// Whether this is what a power cut leaves of a file that had content: nobody's edit.
-    pub fn is_torn(&self, sum: &Sum) -> bool {
+    pub fn is_torn(&self, sum: &FileDigest) -> bool {
         self.metadata.is_file() && self.metadata.len() == 0 && sum.size > 0
     }
 
-    pub fn lacks_exec_bit(&self, sum: &Sum) -> bool {
+    pub fn lacks_exec_bit(&self, sum: &FileDigest) -> bool {
         #[cfg(unix)]
         return sum.executable && std::os::unix::fs::MetadataExt::mode(&self.metadata) & 0o100 == 0;
         #[cfg(not(unix))]
@@ -95,7 +95,7 @@ impl<'a> OnDisk<'a> {
     }
 }
 
-pub fn is_at(path: &Path, sum: &Sum) -> bool {
+pub fn is_at(path: &Path, sum: &FileDigest) -> bool {
     OnDisk::at(path).is_some_and(|mut found| found.holds(sum))
 }
 
@@ -137,13 +137,13 @@ impl Hasher {
     }
 }
 
-impl From<Sum> for String {
-    fn from(sum: Sum) -> Self {
+impl From<FileDigest> for String {
+    fn from(sum: FileDigest) -> Self {
         format!("{}:{}{}", sum.size, hex(&sum.hash.to_be_bytes()), if sum.executable { ":x" } else { "" })
     }
 }
 
-impl TryFrom<String> for Sum {
+impl TryFrom<String> for FileDigest {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -164,8 +164,8 @@ mod tests {
         let mut split = Hasher::default();
         split.feed(b"a\r");
         split.feed(b"\nb\r\n");
-        assert_eq!(split.finish(), Sum::of_bytes(b"a\nb\n", false).hash);
-        assert_ne!(Sum::of_bytes(b"a\rb", false).hash, Sum::of_bytes(b"ab", false).hash);
-        assert_ne!(Sum::of_bytes(b"a\r", false).hash, Sum::of_bytes(b"a", false).hash);
+        assert_eq!(split.finish(), FileDigest::of_bytes(b"a\nb\n", false).hash);
+        assert_ne!(FileDigest::of_bytes(b"a\rb", false).hash, FileDigest::of_bytes(b"ab", false).hash);
+        assert_ne!(FileDigest::of_bytes(b"a\r", false).hash, FileDigest::of_bytes(b"a", false).hash);
     }
 }

@@ -2,17 +2,18 @@
 
 use std::{
     borrow::Cow,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use tackroom_core::{Error, ErrorKind, Host, Platform, Scope, View};
 use tackroom_runner::Folder;
 
 use crate::disk::Links;
+pub use crate::paths::{below, is_inner, is_plain_name};
 
 pub const PROJECT_FOLDER: &str = ".tackroom";
 
-pub struct Site {
+pub struct Store {
     pub host: Host,
     pub scope: Scope,
     /// The ledger and the copies of this scope.
@@ -22,7 +23,7 @@ pub struct Site {
     pub links: Links,
 }
 
-impl Site {
+impl Store {
     pub fn new(host: &Host, scope: &Scope) -> Result<Self, Error> {
         let (links, own) = (Links::default(), own_folder(host));
         let (scope, folder) = match scope {
@@ -39,7 +40,7 @@ impl Site {
         Ok(Self { host: host.clone(), scope, folder: Folder(folder), own, links })
     }
 
-    /// A site on a machine that does not exist, where nothing is ever in the way.
+    /// A store on a machine that does not exist, where nothing is ever in the way.
     pub fn imaginary(platform: Platform, is_project: bool) -> Self {
         let host = Host::new("/nonexistent/home").with_platform(platform);
         let (own, path) = (own_folder(&host), PathBuf::from("/nonexistent/project"));
@@ -74,14 +75,14 @@ impl Site {
     }
 
     /// A path as the ledger and written text have it: from the root in a project, else absolute.
-    pub fn spell(&self, path: &Path) -> String {
+    pub fn to_stored(&self, path: &Path) -> String {
         match self.project().and_then(|root| path.strip_prefix(root).ok()) {
             Some(inner) => inner.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
             None => path.to_str().map_or_else(|| path.to_string_lossy().into_owned(), str::to_owned),
         }
     }
 
-    pub fn locate<'p>(&self, spelled: &'p str) -> Cow<'p, Path> {
+    pub fn to_absolute<'p>(&self, spelled: &'p str) -> Cow<'p, Path> {
         self.project().map_or(Cow::Borrowed(spelled.as_ref()), |root| below(root, spelled).into())
     }
 
@@ -113,27 +114,6 @@ pub fn own_folder(host: &Host) -> PathBuf {
         _ => below(&host.home, ".local/share"),
     });
     base.join("tackroom")
-}
-
-/// `root` and a relative path with forward slashes.
-pub fn below(root: &Path, relative: &str) -> PathBuf {
-    let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + relative.len());
-    path.push(root);
-    path.extend(relative.split('/').filter(|part| !part.is_empty()));
-    path
-}
-
-/// Whether a relative path stays below its start on every platform.
-pub fn is_inner(relative: &str) -> bool {
-    let plain = Path::new(relative).components().all(|part| matches!(part, Component::Normal(_)));
-    let windows_only = relative.contains('\\') || (cfg!(windows) && relative.contains(':'));
-    plain && !relative.is_empty() && !windows_only
-}
-
-/// Whether a name is safe as one file name and as one bare shell word.
-pub fn is_plain_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter))
 }
 
 fn check_project(root: &Path, host: &Host, links: &Links) -> Result<(), Error> {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tackroom_edit::{Document, Error, Step};
 
-use crate::ledger::{Entry, Hold};
+use crate::ledger::{ClaimKind, ConfigEntry};
 
 /// Keys by which a user switches an entry off in place.
 const SWITCHES: &[&str] = &["enabled", "disabled"];
@@ -21,7 +21,7 @@ pub struct Found {
 
 impl Found {
     /// The path to what we may replace or remove.
-    pub fn steps(&self, entry: &Entry) -> Vec<Step> {
+    pub fn steps(&self, entry: &ConfigEntry) -> Vec<Step> {
         let mut steps = steps(&entry.key);
         if let Some((element, handler)) = self.position {
             steps.push(Step::Index(element));
@@ -45,16 +45,16 @@ pub fn steps(key: &[String]) -> Vec<Step> {
     key.iter().map(|key| Step::Key(key.clone())).collect()
 }
 
-pub fn find(document: &Document, holds: &Hold) -> Result<Option<Found>, Error> {
+pub fn find(document: &Document, holds: &ClaimKind) -> Result<Option<Found>, Error> {
     let Some(entry) = holds.entry() else { return Ok(None) };
     let Some(value) = document.get(&steps(&entry.key))? else { return Ok(None) };
-    if matches!(holds, Hold::Key(_)) {
+    if matches!(holds, ClaimKind::Key(_)) {
         return Ok(Some(Found { value, position: None, in_company: false }));
     }
     find_element(&value, entry)
 }
 
-pub fn find_element(list: &Value, entry: &Entry) -> Result<Option<Found>, Error> {
+pub fn find_element(list: &Value, entry: &ConfigEntry) -> Result<Option<Found>, Error> {
     let list = match list {
         Value::Array(list) => list,
         Value::Null => return Ok(None),
@@ -73,7 +73,7 @@ pub fn find_element(list: &Value, entry: &Entry) -> Result<Option<Found>, Error>
 }
 
 /// Our entry in the text of a config.
-pub fn find_in(bytes: &[u8], holds: &Hold) -> Option<Found> {
+pub fn find_in(bytes: &[u8], holds: &ClaimKind) -> Option<Found> {
     find(&Document::parse(bytes.to_vec(), holds.entry()?.format, Default::default()).ok()?, holds).ok()?
 }
 
@@ -90,16 +90,16 @@ pub fn is_switched_off(entry: &Value) -> bool {
     entry["enabled"] == false || entry["disabled"] == true
 }
 
-fn is_theirs(entry: &Entry, key: &str) -> bool {
+fn is_theirs(entry: &ConfigEntry, key: &str) -> bool {
     SWITCHES.contains(&key) || entry.their_keys.iter().any(|theirs| theirs == key)
 }
 
 /// Whether `found` is `entry`, but for what a harness does when it saves and what the user may set.
-pub fn is_alike(entry: &Entry, found: &Value) -> bool {
+pub fn is_alike(entry: &ConfigEntry, found: &Value) -> bool {
     alike(entry, &entry.value, found, true)
 }
 
-fn alike(entry: &Entry, ours: &Value, found: &Value, is_top: bool) -> bool {
+fn alike(entry: &ConfigEntry, ours: &Value, found: &Value, is_top: bool) -> bool {
     let is_hook = entry.mark.is_some();
     match (ours, found) {
         (Value::Object(ours), Value::Object(found)) => {
@@ -129,7 +129,7 @@ fn is_blank(value: &Value) -> bool {
 }
 
 /// The new value for `found`, with the keys that are not ours to set as they were.
-pub fn successor(entry: &Entry, found: &Found) -> Value {
+pub fn successor(entry: &ConfigEntry, found: &Found) -> Value {
     let mut value = if found.in_company { entry.value["hooks"][0].clone() } else { entry.value.clone() };
     let old = if found.in_company { found.innermost() } else { &found.value };
     if let (Some(new), Some(old)) = (value.as_object_mut(), old.as_object()) {

@@ -1,0 +1,120 @@
+//! The forms that a prompt can take in a harness, and what each means for folders and names.
+
+use tackroom_core::{
+    Surface,
+    dialect::Commands,
+    layout::{CommandRoute, Places},
+    plugin::{Plugin, Prompt},
+};
+
+use super::target::Target;
+use crate::paths::{is_plain_name, slug};
+
+/// How a command, subagent or skill is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Command,
+    Subagent,
+    Skill,
+    CommandAsSkill,
+}
+
+/// Prompts that take one form, and so go into the same folders.
+pub struct Batch<'a> {
+    pub form: Form,
+    /// The surface that they have in the plugin.
+    pub surface: Surface,
+    pub prompts: Vec<&'a Prompt>,
+}
+
+/// The batches of a plugin. An earlier one has the first pick of names.
+pub fn batches(plugin: &Plugin) -> Vec<Batch<'_>> {
+    let all = [
+        (Form::Command, Surface::Commands, &plugin.commands),
+        (Form::Subagent, Surface::Subagents, &plugin.subagents),
+        (Form::Skill, Surface::Skills, &plugin.skills),
+        (Form::CommandAsSkill, Surface::Commands, &plugin.commands),
+    ];
+
+    let mut batches = Vec::new();
+    for (form, surface, prompts) in all {
+        if !prompts.is_empty() {
+            batches.push(Batch { form, surface, prompts: prompts.iter().collect() });
+        }
+    }
+    batches
+}
+
+/// The folders and the dialect of a harness that takes commands as files.
+pub fn command_files(target: &Target) -> Option<(&Places, &Commands)> {
+    match &target.layout.commands {
+        Some(CommandRoute::Files(places, dialect)) => Some((places, dialect)),
+        _ => None,
+    }
+}
+
+impl Form {
+    /// The folders of a harness that takes this form.
+    pub fn places(self, target: &Target) -> Option<&Places> {
+        let layout = &target.layout;
+        match self {
+            Self::Command => command_files(target).map(|(places, _)| places),
+            Self::Subagent => layout.subagents.as_ref().map(|(places, _)| places),
+            Self::Skill => layout.skills.as_ref(),
+            Self::CommandAsSkill if matches!(layout.commands, Some(CommandRoute::Skills)) => layout.skills.as_ref(),
+            Self::CommandAsSkill => None,
+        }
+    }
+
+    /// Whether it is a folder with a `SKILL.md`. Every harness takes the same rendering of those.
+    pub fn is_skill(self) -> bool {
+        matches!(self, Self::Skill | Self::CommandAsSkill)
+    }
+
+    /// The name that a prompt has in a harness when nothing is in its way.
+    pub fn plain_name(self, plugin: &Plugin, target: &Target, prompt: &Prompt) -> String {
+        let name = slug(&prompt.name);
+        match self {
+            Self::Command => command_name(target, prompt),
+            Self::CommandAsSkill if plugin.skills.iter().any(|skill| slug(&skill.name) == name) => {
+                slug(&format!("{name}-command"))
+            }
+            Self::Subagent | Self::Skill | Self::CommandAsSkill => name,
+        }
+    }
+
+    /// The names that the harness has for itself.
+    pub fn reserved(self, target: &Target) -> &'static [&'static str] {
+        match self {
+            Self::Command => command_files(target).map_or(&[], |(_, dialect)| dialect.reserved),
+            Self::Subagent => target.layout.subagents.as_ref().map_or(&[], |(_, dialect)| dialect.reserved),
+            Self::Skill | Self::CommandAsSkill => &[],
+        }
+    }
+
+    /// The file, or for a skill the folder, that a piece of this name takes up.
+    pub fn entry(self, target: &Target, name: &str) -> String {
+        let suffix = match self {
+            Self::Command => command_files(target).map_or("", |(_, dialect)| dialect.suffix),
+            Self::Subagent => target.layout.subagents.as_ref().map_or("", |(_, dialect)| dialect.suffix),
+            Self::Skill | Self::CommandAsSkill => "",
+        };
+        format!("{}{suffix}", name.replace(':', "/"))
+    }
+
+    /// The file by which a harness finds a piece of this name.
+    pub fn main_file(self, target: &Target, name: &str) -> String {
+        let entry = self.entry(target, name);
+        if self.is_skill() { format!("{entry}/SKILL.md") } else { entry }
+    }
+}
+
+fn command_name(target: &Target, prompt: &Prompt) -> String {
+    let is_nested = command_files(target).is_some_and(|(_, dialect)| dialect.nested);
+
+    let mut parts = Vec::new();
+    for part in prompt.name.split(':') {
+        parts.push(if is_plain_name(part) { part.to_owned() } else { slug(part) });
+    }
+    parts.join(if is_nested { ":" } else { "-" })
+}

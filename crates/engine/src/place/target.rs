@@ -1,0 +1,34 @@
+//! A harness that a plugin goes into.
+
+use tackroom_core::{Backend, Gate, Layout, Surface};
+
+/// One harness, with its layout for this plugin and what the user chose for it.
+pub struct Target {
+    pub backend: &'static dyn Backend,
+    pub layout: Layout,
+    /// The surfaces that it is limited to.
+    pub only: Option<Vec<Surface>>,
+    /// The user left it out. It takes nothing, but a folder of its own that is in use may go on serving others.
+    pub departed: bool,
+    /// What its version is too old for: one surface, or with none all of them.
+    pub version_gates: Vec<(Option<Surface>, Gate)>,
+}
+
+impl Target {
+    pub fn new(backend: &'static dyn Backend, layout: Layout, only: Option<Vec<Surface>>) -> Self {
+        Self { backend, layout, only, departed: false, version_gates: Vec::new() }
+    }
+
+    pub fn id(&self) -> &'static str {
+        self.backend.info().id
+    }
+
+    /// The harness's name, for a sentence.
+    pub fn name(&self) -> &'static str {
+        self.backend.info().name
+    }
+
+    pub fn takes(&self, surface: Surface) -> bool {
+        !self.departed && self.only.as_ref().is_none_or(|only| only.contains(&surface))
+    }
+}
