@@ -63,6 +63,18 @@ pub fn normalise(body: &str) -> String {
     tidy(body).replace(BEGIN, "tackroom-begin").replace(END, "tackroom-end")
 }
 
+/// Whether two bodies differ in layout alone: blank lines, indents, and where the lines are wrapped.
+///
+/// A formatter changes those, and that is no edit. [`get`] keeps them, so a stored digest of its result stays valid.
+pub fn is_same(one: &str, other: &str) -> bool {
+    one.split_whitespace().eq(other.split_whitespace())
+}
+
+/// A body with its layout taken out. Its digest is equal for any two bodies of which [`is_same`] holds.
+pub fn words(body: &str) -> String {
+    body.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 fn tidy(body: &str) -> String {
     body.trim_end().replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -1,16 +1,12 @@
-//! The editor for formats whose files stay small: after each edit the whole file is read again, and must equal
-//! the old value plus the change.
+//! The editor for TOML and YAML: after each edit its text is read again, and must equal the old value plus the change.
 
 use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use crate::editor::{Addition, Comments, Editor, Piece, Reach, Shape};
+use crate::editor::{Addition, Comments, Editor, Moved, Piece, Reach, Shape};
 use crate::text::{Splice, ending_for, line_ending, line_start, skip_spaces, spliced_part, strip_line_ending};
 use crate::{Error, Step};
-
-/// Over this many bytes, reading the whole file for each edit takes too long.
-const MAX_SIZE: usize = 4 << 20;
 
 /// What a line-based format proposes. Its texts are empty or end in a line end.
 pub(crate) trait Syntax: Sync {
@@ -26,6 +22,34 @@ pub(crate) trait Syntax: Sync {
     fn holds_comment(&self, text: &str, path: &[Step]) -> Result<bool, Error>;
     /// What undoes the opening of `path`; none while it is still needed.
     fn close(&self, text: &str, path: &[Step], was: &str) -> Result<Option<Vec<Splice>>, Error>;
+    /// The members that can be edited apart from the rest of the text, in its order.
+    fn members(&self, text: &str) -> Vec<Member>;
+    /// Whether a new member goes to the end of the text, rather than after the last of its kind.
+    fn adds_at_the_end(&self) -> bool;
+}
+
+/// An entry of the second level, such as `servers.db` or `hooks[3]`, that has lines of its own.
+pub(crate) struct Member {
+    pub top: String,
+    pub step: Step,
+    /// With the blank lines and comments between it and the next.
+    pub lines: Range<usize>,
+    /// What must stand before those lines for them to read as they do in the file.
+    pub head: String,
+}
+
+impl Member {
+    pub fn precedes(&self, next: &Self) -> bool {
+        self.top == next.top && self.lines.end == next.lines.start
+    }
+
+    /// Moves it in the text and, if it is an element, in its list.
+    pub fn shift(&mut self, bytes: isize, elements: isize) {
+        self.lines = self.lines.start.wrapping_add_signed(bytes)..self.lines.end.wrapping_add_signed(bytes);
+        if let Step::Index(index) = &mut self.step {
+            *index = index.wrapping_add_signed(elements);
+        }
+    }
 }
 
 pub(crate) struct Insertion {
@@ -43,12 +67,12 @@ pub(crate) struct Located {
 
 #[derive(Clone)]
 pub(crate) struct Checked {
-    syntax: &'static dyn Syntax,
+    pub syntax: &'static dyn Syntax,
     /// With a final line end, so that the last line is like any other.
-    text: String,
+    pub text: String,
     /// The file itself has no final line end, and gets none.
-    is_unended: bool,
-    value: Value,
+    pub is_unended: bool,
+    pub value: Value,
 }
 
 pub(crate) fn spliced(text: &str, splices: &[Splice]) -> String {
@@ -73,9 +97,6 @@ pub(crate) fn comment_lines(text: &str, at: usize, comments: &[&str]) -> String 
 
 impl Checked {
     pub fn parse(mut text: String, syntax: &'static dyn Syntax) -> Result<Self, Error> {
-        if text.len() > MAX_SIZE {
-            return Err(Error::new("the file is larger than 4 MiB, the limit for TOML and YAML"));
-        }
         let value = syntax.read(&text)?;
         let is_unended = !text.is_empty() && !text.ends_with('\n');
         if is_unended {
@@ -86,6 +107,14 @@ impl Checked {
 
     fn saved<'a>(&self, text: &'a str) -> &'a str {
         strip_line_ending(text).filter(|_| self.is_unended).unwrap_or(text)
+    }
+
+    /// Whether the text still reads as the value.
+    pub fn check(&self) -> Result<(), Error> {
+        match self.syntax.read(self.saved(&self.text)) {
+            Ok(value) if value == self.value => Ok(()),
+            _ => Err(Error::unsafe_edit()),
+        }
     }
 
     /// Keeps `text` if it reads as `expected`. The containers along `emptied` may have gone with their last entry.
@@ -105,15 +134,37 @@ impl Checked {
         Ok(whole)
     }
 
-    /// Replaces an entry by one that cannot stand in its place.
-    fn move_out(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
+    /// Replaces an entry by one that cannot stand in its place. Tells whether that needed a new header.
+    fn move_out(
+        &mut self,
+        path: &[Step],
+        stretches: &[Range<usize>],
+        value: &Value,
+        comments: Comments,
+    ) -> Result<bool, Error> {
         let mut trial = self.clone();
         trial.remove(path, false)?;
+        if comments == Comments::GoAlong {
+            let (bare, expected) = (spliced(&self.text, &in_place_of(stretches, "")), trial.value.clone());
+            trial.commit(bare, &expected, &[])?;
+        }
+
         let (parent, missing) = path.split_at(trial.reach(path)?.depth);
         let keys = missing.iter().map(Step::key).collect::<Option<Vec<_>>>().filter(|keys| !keys.is_empty());
-        trial.add(&Addition { parent, keys: keys.ok_or_else(Error::unsafe_edit)?, value, as_element: false })?;
+        let keys = keys.ok_or_else(Error::unsafe_edit)?;
+        let opened = trial.add(&Addition { parent, keys, value, as_element: false })?;
         *self = trial;
-        Ok(())
+        Ok(opened.is_some() || missing.len() > 1)
+    }
+
+    /// The text without the key that [`move_out`](Self::move_out) added, and without a header made for it.
+    fn without_moved(&self, path: &[Step], moved: Moved) -> Result<String, Error> {
+        let text = self.syntax.remove(&self.text, path, true)?;
+        if !moved.made_header {
+            return Ok(text);
+        }
+        let splices = self.syntax.close(&text, &path[..path.len() - 1], "")?;
+        Ok(spliced(&text, &splices.unwrap_or_default()))
     }
 }
 
@@ -146,6 +197,15 @@ impl Editor for Checked {
         path.iter().try_fold(&self.value, child).cloned().ok_or_else(Error::unsafe_edit)
     }
 
+    fn find(&self, path: &[Step], is_wanted: &dyn Fn(&Value) -> bool) -> Result<Option<(usize, Value)>, Error> {
+        let list = path.iter().try_fold(&self.value, child).and_then(Value::as_array).ok_or_else(Error::unsafe_edit)?;
+        Ok(list.iter().position(is_wanted).map(|index| (index, list[index].clone())))
+    }
+
+    fn size(&self) -> usize {
+        self.text.len()
+    }
+
     fn keys(&self) -> Vec<String> {
         self.value.as_object().map(|map| map.keys().cloned().collect()).unwrap_or_default()
     }
@@ -172,10 +232,14 @@ impl Editor for Checked {
         let mut pieces = Vec::new();
         let mut end = start;
         for stretch in &stretches {
-            pieces.push(Piece { gap: stretch.start - end, text: text[stretch.clone()].to_owned() });
+            pieces.push(Piece { gap: stretch.start - end, text: text[stretch.clone()].to_owned(), moved: None });
             end = stretch.end;
         }
-        let Some(spelling) = spelling else { return self.move_out(path, value).map(|()| pieces) };
+        let Some(spelling) = spelling else {
+            let made_header = self.move_out(path, &stretches, value, comments)?;
+            pieces[0].moved = Some(Moved { from: start, made_header });
+            return Ok(pieces);
+        };
 
         let mut splices = Vec::new();
         if comments == Comments::MoveAbove {
@@ -189,22 +253,28 @@ impl Editor for Checked {
     }
 
     fn put_back(&mut self, path: &[Step], pieces: &[Piece], value: &Value) -> Result<(), Error> {
-        let stretches = self.syntax.locate(&self.text, path, None)?.stretches;
         let expected = self.changed(path, &mut |ours| ours.clone_from(value))?;
-        let without = spliced(&self.text, &in_place_of(&stretches, ""));
+        let (without, starts) = match pieces.first().and_then(|piece| piece.moved) {
+            Some(moved) => {
+                let without = self.without_moved(path, moved)?;
+                let starts_line = moved.from == 0 || without.get(..moved.from).is_some_and(|text| text.ends_with('\n'));
+                let starts = if starts_line { vec![moved.from, without.len()] } else { vec![without.len()] };
+                (without, starts)
+            }
+            None => {
+                let stretches = self.syntax.locate(&self.text, path, None)?.stretches;
+                (spliced(&self.text, &in_place_of(&stretches, "")), vec![stretches[0].start])
+            }
+        };
+
         // First each piece where it was; if the text between has changed, all of them together.
-        for keep_gaps in [true, false] {
-            let mut at = stretches[0].start;
-            let splices = pieces.iter().map(|piece| {
-                at = at.checked_add(if keep_gaps { piece.gap } else { 0 })?;
-                let before = without.get(..at)?;
-                let splits_line = at > stretches[0].start && piece.text.ends_with('\n') && !before.ends_with('\n');
-                (!splits_line).then(|| Splice::insert(at, piece.text.as_str()))
-            });
-            if let Some(splices) = splices.collect::<Option<Vec<_>>>()
-                && self.commit(spliced(&without, &splices), &expected, &[]).is_ok()
-            {
-                return Ok(());
+        for start in starts {
+            for keep_gaps in [true, false] {
+                if let Some(splices) = insertions(&without, start, pieces, keep_gaps)
+                    && self.commit(spliced(&without, &splices), &expected, &[]).is_ok()
+                {
+                    return Ok(());
+                }
             }
         }
         Err(Error::unsafe_edit())
@@ -234,9 +304,26 @@ impl Editor for Checked {
         self.commit(spliced(&self.text, &splices), &self.value.clone(), path).map(|()| true)
     }
 
-    fn into_text(self: Box<Self>) -> String {
-        self.saved(&self.text).to_owned()
+    fn into_text(self: Box<Self>) -> Result<String, Error> {
+        Ok(self.saved(&self.text).to_owned())
     }
+}
+
+/// Puts `pieces` into `text`, the first at `start`. None if one would land past the end or inside a line.
+fn insertions(text: &str, start: usize, pieces: &[Piece], keep_gaps: bool) -> Option<Vec<Splice>> {
+    let mut at = start;
+    let mut splices = Vec::new();
+    for piece in pieces {
+        if keep_gaps {
+            at = at.checked_add(piece.gap)?;
+        }
+        let before = text.get(..at)?;
+        if at > start && piece.text.ends_with('\n') && !before.ends_with('\n') {
+            return None;
+        }
+        splices.push(Splice::insert(at, piece.text.as_str()));
+    }
+    Some(splices)
 }
 
 fn in_place_of(stretches: &[Range<usize>], text: &str) -> Vec<Splice> {
@@ -244,7 +331,7 @@ fn in_place_of(stretches: &[Range<usize>], text: &str) -> Vec<Splice> {
     stretches.iter().zip(texts).map(|(stretch, text)| Splice::new(stretch.clone(), text)).collect()
 }
 
-fn child<'a>(value: &'a Value, step: &Step) -> Option<&'a Value> {
+pub(crate) fn child<'a>(value: &'a Value, step: &Step) -> Option<&'a Value> {
     match step {
         Step::Key(key) => value.get(key),
         Step::Index(index) => value.get(index),

@@ -14,6 +14,7 @@ use crate::{Error, Format, Scaffold, Step};
 /// A config file whose top level is a map.
 pub struct Document {
     editor: Box<dyn Editor>,
+    format: Format,
     has_bom: bool,
     scaffold: Scaffold,
 }
@@ -35,6 +36,7 @@ impl Displaced {
 impl Document {
     /// Reads a file. A blank one, or one of comments alone, is an empty map.
     pub fn parse(bytes: Vec<u8>, format: Format, scaffold: Scaffold) -> Result<Document, Error> {
+        check_readable(bytes.len(), format)?;
         let mut text = decode(bytes)?;
         let has_bom = text.starts_with(BOM);
         if has_bom {
@@ -43,7 +45,7 @@ impl Document {
             }
             text.drain(..BOM.len());
         }
-        Ok(Self { editor: format.open(text)?, has_bom, scaffold })
+        Ok(Self { editor: format.open(text)?, format, has_bom, scaffold })
     }
 
     /// The value at `path`; the empty path is the whole document.
@@ -59,6 +61,15 @@ impl Document {
         }
     }
 
+    /// The first wanted element of the list at `path`, with its index. Unlike [`get`](Self::get), it copies no other.
+    pub fn find(&self, path: &[Step], is_wanted: impl Fn(&Value) -> bool) -> Result<Option<(usize, Value)>, Error> {
+        let first = [path, &[Step::Index(0)]].concat();
+        if self.editor.reach(&first)?.depth < first.len() {
+            return Ok(None);
+        }
+        self.editor.find(path, &is_wanted)
+    }
+
     /// The top-level keys, sorted.
     pub fn keys(&self) -> Vec<String> {
         let mut keys = self.editor.keys();
@@ -70,6 +81,11 @@ impl Document {
     /// Adds an entry last, with any missing parent maps, or replaces one whole and in place.
     /// Comments inside a replaced entry move above it.
     pub fn set(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
+        self.check_room(value)?;
+        self.put(path, value)
+    }
+
+    fn put(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
         check_depth(value, path.len())?;
         if !self.has(path)? {
             return self.add(path, value, false);
@@ -83,6 +99,7 @@ impl Document {
 
     /// Appends to the list at `path`, making it and its parents if need be.
     pub fn push(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
+        self.check_room(value)?;
         check_depth(value, path.len() + 1)?;
         if self.has(path)? {
             self.editor.reach(&[path, &[Step::Index(0)]].concat())?;
@@ -100,6 +117,7 @@ impl Document {
 
     /// Replaces an entry of the user's, and returns what [`restore`](Self::restore) needs to bring it back.
     pub fn displace(&mut self, path: &[Step], value: &Value) -> Result<String, Error> {
+        self.check_room(value)?;
         check_depth(value, path.len())?;
         if !self.has(path)? {
             return Err(Error::new(format!("there is no {} to replace", describe(path))));
@@ -116,9 +134,9 @@ impl Document {
         let Displaced { pieces, value } = Displaced::read(displaced)
             .ok_or_else(|| Error::new(format!("the saved copy of {} is damaged", describe(path))))?;
         if !self.has(path)? {
-            self.set(path, &value)?;
+            self.put(path, &value)?;
         }
-        self.editor.put_back(path, &pieces, &value).or_else(|_| self.set(path, &value))
+        self.editor.put_back(path, &pieces, &value).or_else(|_| self.put(path, &value))
     }
 
     /// Whether the entry at `path` is the one that [`displace`](Self::displace) returned.
@@ -137,13 +155,22 @@ impl Document {
         &self.scaffold
     }
 
-    /// The file's new bytes, and the scaffold to keep. Each edit was checked as it was made.
+    /// The file's new bytes, and the scaffold to keep. Each edit was checked as it was made; this checks the whole.
     pub fn finish(self) -> Result<(Vec<u8>, Scaffold), Error> {
-        let mut text = self.editor.into_text();
+        let mut text = self.editor.into_text()?;
         if self.has_bom {
             text.insert_str(0, BOM);
         }
+        check_readable(text.len(), self.format)?;
         Ok((text.into_bytes(), self.scaffold))
+    }
+
+    fn check_room(&self, value: &Value) -> Result<(), Error> {
+        check_depth(value, 0)?;
+        if self.editor.size() + value.to_string().len() > self.format.room_in_mib() << 20 {
+            return Err(too_large(self.format));
+        }
+        Ok(())
     }
 
     fn has(&self, path: &[Step]) -> Result<bool, Error> {
@@ -200,6 +227,18 @@ impl Document {
         }
         Ok(false)
     }
+}
+
+fn check_readable(size: usize, format: Format) -> Result<(), Error> {
+    if size > (2 * format.room_in_mib()) << 20 {
+        return Err(too_large(format));
+    }
+    Ok(())
+}
+
+fn too_large(format: Format) -> Error {
+    let limit = format.room_in_mib();
+    Error::new(format!("the file is or would be larger than {limit} MiB, the limit for its format; make it smaller"))
 }
 
 // The text is left out: configs hold secrets.

@@ -11,7 +11,11 @@ use crate::{Error, Step};
 pub(crate) trait Editor: Send + Sync {
     fn reach(&self, path: &[Step]) -> Result<Reach, Error>;
     fn read(&self, path: &[Step]) -> Result<Value, Error>;
+    /// The first wanted element of the list at `path`, with its index.
+    fn find(&self, path: &[Step], is_wanted: &dyn Fn(&Value) -> bool) -> Result<Option<(usize, Value)>, Error>;
     fn keys(&self) -> Vec<String>;
+    /// The length of the text in bytes.
+    fn size(&self) -> usize;
     /// Returns the text that made way, if the parent had to be opened.
     fn add(&mut self, addition: &Addition) -> Result<Option<String>, Error>;
     /// Returns the old entry's text.
@@ -24,7 +28,7 @@ pub(crate) trait Editor: Send + Sync {
     fn holds_comment(&self, path: &[Step]) -> Result<bool, Error>;
     /// Undoes the opening of `path`. Returns false while it is still needed.
     fn close(&mut self, path: &[Step], was: &str) -> Result<bool, Error>;
-    fn into_text(self: Box<Self>) -> String;
+    fn into_text(self: Box<Self>) -> Result<String, Error>;
 }
 
 /// What becomes of the comments inside a replaced entry.
@@ -96,4 +100,16 @@ pub(crate) struct Piece {
     #[serde(default)]
     pub gap: usize,
     pub text: String,
+    /// On the first piece, if what replaced the entry could not stand in its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Moved>,
+}
+
+/// What it takes to bring back a TOML table that made way for a plain key, which stands elsewhere.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Moved {
+    /// Where the table began.
+    pub from: usize,
+    /// Whether the key needed a new header above it.
+    pub made_header: bool,
 }

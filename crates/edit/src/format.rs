@@ -45,17 +45,30 @@ impl Tolerance {
 }
 
 impl Format {
+    /// How many MiB a file may grow to by our edits. Twice as much is read, so that they can always be taken back.
+    pub(crate) fn room_in_mib(self) -> usize {
+        match self {
+            Self::Json(_) => 128,
+            Self::Toml | Self::Yaml => 4,
+        }
+    }
+
     pub(crate) fn open(self, text: String) -> Result<Box<dyn Editor>, Error> {
         match self {
             Self::Json(tolerance) => Ok(Box::new(json::Json::parse(text, tolerance)?)),
             #[cfg(feature = "toml")]
-            Self::Toml => Ok(Box::new(crate::checked::Checked::parse(text, &crate::toml::Toml)?)),
+            Self::Toml => open_checked(text, &crate::toml::Toml),
             #[cfg(feature = "yaml")]
-            Self::Yaml => Ok(Box::new(crate::checked::Checked::parse(text, &crate::yaml::Yaml)?)),
+            Self::Yaml => open_checked(text, &crate::yaml::Yaml),
             #[cfg(not(all(feature = "toml", feature = "yaml")))]
             _ => Err(left_out(self)),
         }
     }
+}
+
+#[cfg(any(feature = "toml", feature = "yaml"))]
+fn open_checked(text: String, syntax: &'static dyn crate::checked::Syntax) -> Result<Box<dyn Editor>, Error> {
+    Ok(Box::new(crate::excerpt::Excerpting::new(crate::checked::Checked::parse(text, syntax)?)))
 }
 
 /// A value as the text of a whole file of ours, with a final newline.

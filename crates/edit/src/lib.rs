@@ -28,6 +28,8 @@ mod checked;
 mod document;
 mod editor;
 mod error;
+#[cfg(any(feature = "toml", feature = "yaml"))]
+mod excerpt;
 mod format;
 mod json;
 mod path;

@@ -4,6 +4,7 @@ mod index;
 mod scan;
 mod write;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -25,6 +26,8 @@ pub(crate) struct Json {
     /// Where the root opens. A blank file has none.
     root: Option<usize>,
     indexed: Mutex<Vec<Arc<Container>>>,
+    /// The elements that a search has read, by their text, so that no edit can make one stale.
+    elements: Mutex<HashMap<String, Value>>,
 }
 
 /// The deepest value that exists on a path.
@@ -59,7 +62,16 @@ impl Json {
         let mut scanner = Scanner::new(&text, 0, tolerance);
         scanner.blank().map_err(|fault| scanner.error(fault))?;
         let root = match scanner.peek() {
-            None => return Ok(Self { text, tolerance, style, root: None, indexed: Mutex::default() }),
+            None => {
+                return Ok(Self {
+                    text,
+                    tolerance,
+                    style,
+                    root: None,
+                    indexed: Mutex::default(),
+                    elements: Mutex::default(),
+                });
+            }
             Some(b'{') => Container::scan(&text, scanner.at, 0, tolerance)?,
             Some(_) => return Err(Error::at(&text, scanner.at, "the top level is not a map: expected `{`")),
         };
@@ -76,7 +88,9 @@ impl Json {
                 indent.strip_prefix(outer).unwrap_or(indent).clone_into(&mut style.unit);
             }
         }
-        Ok(Self { text, tolerance, style, root: Some(root.list.open), indexed: Mutex::new(vec![Arc::new(root)]) })
+        let open = root.list.open;
+        let indexed = Mutex::new(vec![Arc::new(root)]);
+        Ok(Self { text, tolerance, style, root: Some(open), indexed, elements: Mutex::default() })
     }
 
     fn shape(&self, at: usize) -> Shape {
@@ -97,7 +111,7 @@ impl Json {
         Ok(container)
     }
 
-    fn find(&self, path: &[Step]) -> Result<Found, Error> {
+    fn descend(&self, path: &[Step]) -> Result<Found, Error> {
         let mut found = Found { depth: 0, value: self.root.ok_or_else(Error::unsafe_edit)?, holder: None };
         for (depth, step) in path.iter().enumerate() {
             if let Some(complaint) = self.shape(found.value).mismatch(&path[..depth], step) {
@@ -124,14 +138,14 @@ impl Json {
 
     /// The container around an existing entry, the entry's place there, and its value's text.
     fn entry(&self, path: &[Step]) -> Result<(Arc<Container>, usize, Range<usize>), Error> {
-        let found = self.find(path)?;
+        let found = self.descend(path)?;
         let (container, index) = found.holder.ok_or_else(Error::unsafe_edit)?;
         let value = found.value..container.list.items[index].end;
         Ok((container, index, value))
     }
 
     fn container_at(&self, path: &[Step]) -> Result<Arc<Container>, Error> {
-        self.container(self.find(path)?.value, path.len())
+        self.container(self.descend(path)?.value, path.len())
     }
 
     fn value_at(&self, at: usize) -> Result<Value, Error> {
@@ -227,7 +241,7 @@ impl Editor for Json {
         if self.root.is_none() {
             return Ok(Reach { depth: 0, shape: Shape::Vacant, is_empty: true });
         }
-        let Found { depth, value, .. } = self.find(path)?;
+        let Found { depth, value, .. } = self.descend(path)?;
         let shape = self.shape(value);
         let is_empty = shape != Shape::Scalar && {
             let mut scanner = Scanner::new(&self.text, value + 1, self.tolerance);
@@ -237,7 +251,27 @@ impl Editor for Json {
     }
 
     fn read(&self, path: &[Step]) -> Result<Value, Error> {
-        self.value_at(self.find(path)?.value)
+        self.value_at(self.descend(path)?.value)
+    }
+
+    fn find(&self, path: &[Step], is_wanted: &dyn Fn(&Value) -> bool) -> Result<Option<(usize, Value)>, Error> {
+        let list = self.container_at(path)?.list.items.clone();
+        let mut known = self.elements.lock().unwrap_or_else(PoisonError::into_inner);
+        for (index, item) in list.iter().enumerate() {
+            let text = &self.text[item.start..item.end];
+            let element = match known.get(text) {
+                Some(element) => element,
+                None => known.entry(text.to_owned()).or_insert(self.value_at(item.start)?),
+            };
+            if is_wanted(element) {
+                return Ok(Some((index, element.clone())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn size(&self) -> usize {
+        self.text.len()
     }
 
     fn keys(&self) -> Vec<String> {
@@ -249,7 +283,7 @@ impl Editor for Json {
         if self.root.is_none() {
             self.add_root()?;
         }
-        let Found { depth, value: open, holder } = self.find(addition.parent)?;
+        let Found { depth, value: open, holder } = self.descend(addition.parent)?;
         let outer = match holder {
             Some((holder, index)) => own_indent(&self.text, holder.list.items[index].start),
             None => Some(""),
@@ -274,7 +308,7 @@ impl Editor for Json {
                 above.extend([comment, self.style.eol, indent.unwrap_or_default()]);
             }
         }
-        let old = Piece { gap: 0, text: self.text[range].to_owned() };
+        let old = Piece { gap: 0, text: self.text[range].to_owned(), moved: None };
         self.respell(path, above, self.style.entry(None, value, indent), value)?;
         Ok(vec![old])
     }
@@ -312,7 +346,7 @@ impl Editor for Json {
         Ok(reach.is_empty)
     }
 
-    fn into_text(self: Box<Self>) -> String {
-        self.text
+    fn into_text(self: Box<Self>) -> Result<String, Error> {
+        Ok(self.text)
     }
 }

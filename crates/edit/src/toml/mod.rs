@@ -3,6 +3,7 @@
 mod outline;
 mod write;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use serde_json::{Number, Value};
@@ -12,7 +13,7 @@ use self::outline::{Entry, Outline};
 use self::write::Style;
 pub(crate) use self::write::render;
 use crate::brackets::Layout;
-use crate::checked::{Insertion, Located, Syntax, comment_lines, comments_in, line_indent, spliced};
+use crate::checked::{Insertion, Located, Member, Syntax, comment_lines, comments_in, line_indent, spliced};
 use crate::editor::Addition;
 use crate::text::{Splice, blank_line_before, line_ending, line_start, next_line, with_separator};
 use crate::{Error, Step};
@@ -123,6 +124,45 @@ impl Syntax for Toml {
         let is_bare = entries.get(index + 1).is_none_or(Entry::is_header) && !has_comment(text, &entries[index]);
         Ok(is_bare.then(|| vec![cut_lines(text, &entries[index..=index], &[])]))
     }
+
+    fn members(&self, text: &str) -> Vec<Member> {
+        let Ok(Outline { entries, .. }) = Outline::around(text, &[]) else { return Vec::new() };
+        let runs: Vec<_> = entries.chunk_by(|one, next| one.path.get(..2) == next.path.get(..2)).collect();
+        let mut run_counts = HashMap::new();
+        for run in &runs {
+            *run_counts.entry(run[0].path.get(..2)).or_insert(0) += 1;
+        }
+
+        let mut members = Vec::new();
+        for (index, run) in runs.iter().enumerate() {
+            let [Step::Key(top), step, ..] = &run[0].path[..] else { continue };
+            if !run[0].is_header() || run_counts[&run[0].path.get(..2)] > 1 {
+                continue;
+            }
+            // The blank lines above a table go with it, as they do when it is removed.
+            let start_of = |run: &[Entry]| above_blank_lines(text, run[0].lines(text).start);
+            let lines = start_of(run)..runs.get(index + 1).map_or(text.len(), |next| start_of(next));
+            // The head only shows that this is not the top of the file, and how its lines end.
+            members.push(Member {
+                top: top.clone(),
+                step: step.clone(),
+                lines,
+                head: format!("#{}", line_ending(text)),
+            });
+        }
+        members
+    }
+
+    fn adds_at_the_end(&self) -> bool {
+        true
+    }
+}
+
+fn above_blank_lines(text: &str, mut at: usize) -> usize {
+    while let Some(above) = blank_line_before(text, at) {
+        at = above;
+    }
+    at
 }
 
 fn around_entry(text: &str, path: &[Step]) -> Result<Outline, Error> {
@@ -169,10 +209,7 @@ fn place_for_key<'a>(text: &'a str, outline: &Outline, table: &[Step]) -> Option
         }
         at = above;
     }
-    while let Some(above) = blank_line_before(text, at) {
-        at = above;
-    }
-    Some((at, "", 0))
+    Some((above_blank_lines(text, at), "", 0))
 }
 
 /// Cuts the lines of neighbouring entries, but for the comments among them.

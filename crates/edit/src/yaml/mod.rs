@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use self::outline::{Kind, Node, Outline, through_alias};
+use self::outline::{Entry, Kind, Node, Outline, through_alias};
 pub(crate) use self::write::render;
 use self::write::{Style, flow};
 use crate::brackets::Layout;
-use crate::checked::{Insertion, Located, Syntax, comment_lines, comments_in, line_indent, spliced};
+use crate::checked::{Insertion, Located, Member, Syntax, comment_lines, comments_in, line_indent, spliced};
 use crate::editor::Addition;
 use crate::text::{Splice, line_ending, line_start, next_line, own_indent, skip_spaces};
 use crate::{Error, Step};
@@ -143,6 +143,50 @@ impl Syntax for Yaml {
             _ => Some(vec![Splice::new(written, was)]),
         })
     }
+
+    fn members(&self, text: &str) -> Vec<Member> {
+        let Ok(outline) = Outline::of(text) else { return Vec::new() };
+        // Through an anchor, an edit in one place changes another.
+        if !matches!(outline.root.kind, Kind::Block(_)) || may_have_anchor(text) {
+            return Vec::new();
+        }
+
+        let tops = &outline.root.entries;
+        let mut members = Vec::new();
+        for (index, top) in tops.iter().enumerate() {
+            let end = tops.get(index + 1).map_or(outline.end, |next| line_start(text, next.start));
+            members.extend(members_of(text, top, end).unwrap_or_default());
+        }
+        members
+    }
+
+    fn adds_at_the_end(&self) -> bool {
+        false
+    }
+}
+
+/// All members of a top-level entry whose lines reach to `end`, or none.
+fn members_of(text: &str, top: &Entry, end: usize) -> Option<Vec<Member>> {
+    let Kind::Block(_) = top.node.kind else { return None };
+    let name = top.name(text)?;
+    let head = [&text[line_start(text, top.start)..top.node.origin], line_ending(text)].concat();
+
+    let entries = &top.node.entries;
+    let mut members = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let step = if entry.key.is_some() { Step::Key(entry.name(text)?.into()) } else { Step::Index(index) };
+        let lines =
+            line_start(text, entry.start)..entries.get(index + 1).map_or(end, |next| line_start(text, next.start));
+        members.push(Member { top: name.to_string(), step, lines, head: head.clone() });
+    }
+    Some(members)
+}
+
+/// Whether a word starts like an anchor. `a && b` and `?a=1&b=2` do not.
+fn may_have_anchor(text: &str) -> bool {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    text.match_indices('&')
+        .any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(is_in_name))
 }
 
 /// The file's line end, and the indent of its first nested block.

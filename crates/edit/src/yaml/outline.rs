@@ -1,5 +1,6 @@
 //! Where the nodes and comments of a valid YAML text are. It checks nothing: the reader does, before and after.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::read::read;
@@ -41,6 +42,17 @@ pub(super) struct Entry {
     pub node: Node,
 }
 
+impl Entry {
+    /// Its key as it reads.
+    pub fn name<'a>(&self, text: &'a str) -> Option<Cow<'a, str>> {
+        let key = text[self.key.clone()?].trim();
+        if key.starts_with(['"', '\'', '&', '!']) {
+            return Some(read(key).ok()?.as_str()?.to_owned().into());
+        }
+        Some(key.into())
+    }
+}
+
 impl Node {
     fn leaf(origin: usize, end: usize) -> Self {
         Self { origin, end, kind: if origin == end { Kind::Bare } else { Kind::Scalar }, entries: Vec::new() }
@@ -48,12 +60,8 @@ impl Node {
 
     /// The place of the entry that `step` names.
     pub fn position(&self, text: &str, step: &Step) -> Result<usize, Error> {
-        let is_named = |entry: &Entry, name: &str| match entry.key.clone().map(|key| text[key].trim()) {
-            Some(key) if key.starts_with(['"', '\'', '&', '!']) => read(key).is_ok_and(|key| key == name),
-            key => key == Some(name),
-        };
         let position = match step {
-            Step::Key(name) => self.entries.iter().position(|entry| is_named(entry, name)),
+            Step::Key(name) => self.entries.iter().position(|entry| entry.name(text).as_deref() == Some(name)),
             Step::Index(index) => Some(*index).filter(|&index| index < self.entries.len()),
         };
         position.ok_or_else(|| through_alias(text, self))

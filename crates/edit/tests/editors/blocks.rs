@@ -54,3 +54,16 @@ fn broken_markers_are_refused_with_their_line() {
     }
     assert!(block::set("", "a -->\nb", "", &mut Scaffold::default()).is_err());
 }
+
+#[test]
+fn layout_alone_is_no_edit() {
+    let body = "# Notes\nKeep each note short, and date it.\n- one";
+    let formatted = "<!-- tackroom:begin p -->\r\n\r\n# Notes\r\n\r\nKeep each note short,\r\nand date it.\r\n\r\n  - one\r\n\r\n\
+                     <!-- tackroom:end p -->\r\n";
+    let found = block::get(formatted, "p").unwrap().unwrap();
+    assert!(found != body && block::is_same(&found, body));
+    assert_eq!(block::words(&found), block::words(body));
+    for edited in [body.replace("short", "long"), body.replace("each note", "eachnote"), format!("{body} more")] {
+        assert!(!block::is_same(&edited, body) && block::words(&edited) != block::words(body), "{edited}");
+    }
+}

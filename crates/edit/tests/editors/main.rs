@@ -2,6 +2,7 @@
 
 mod blocks;
 mod corpus;
+mod crowds;
 mod json;
 mod laws;
 #[cfg(feature = "toml")]

@@ -59,6 +59,29 @@ fn scattered_tables_come_back_after_other_changes() {
 }
 
 #[test]
+fn a_table_that_made_way_for_a_plain_value_comes_back_byte_for_byte() {
+    for (first, entry) in [
+        ("k = 1\n\n[line] # mine\ntext = 'x'\n\n[z]\n", "line"),
+        ("[s.db]\nc = 'x' # why\n\n[z]\nk = 1\n\n[s.db.env]\nA = 1", "s.db"),
+        ("[s]\nk = 1\n\n[s.db]\nc = 0x10\n\n[s.other]\n", "s.db"),
+        ("[s.other]\r\n[[s.db]]\r\nc = 'x'\r\n", "s.db"),
+    ] {
+        let mut file = File::new(Toml, first);
+        let displaced = file.edit(|document| document.displace(&path(entry), &"ours".into()));
+        assert_eq!(file.get(entry), Some("ours".into()));
+
+        let mut changed = file.clone();
+        file.edit(|document| document.restore(&path(entry), &displaced));
+        assert_eq!(file.text, first);
+
+        changed.text.insert_str(0, "added = 'by the user'\n");
+        changed.edit(|document| document.restore(&path(entry), &displaced));
+        assert_eq!(changed.get(entry), file.get(entry));
+        assert!(first.lines().all(|line| changed.text.contains(line)), "{:?}", changed.text);
+    }
+}
+
+#[test]
 fn a_rendered_prompt_spans_lines() {
     let value = json!({ "prompt": "say \"hi\"\n\"\"\" \\n\"", "description": "d", "s": { "db": { "k": 1 } } });
     let expected = "description = \"d\"\nprompt = \"\"\"\nsay \"hi\"\n\\\"\\\"\" \\\\n\\\"\"\"\"\n\n[s.db]\nk = 1\n";
