@@ -69,7 +69,7 @@ impl Kit {
             kit.rulesync = vec![cache.node()?, rulesync(&cache.root.join("rulesync"))?];
         }
         if needs(&[HealReal, InstallReal]) {
-            for agent in recipes::ALL.into_iter().filter(|agent| matches!(agent.id, "claude" | "copilot-cli")) {
+            for agent in recipes::ALL.iter().filter(|agent| matches!(agent.id, "claude" | "copilot-cli")) {
                 kit.real_agents.extend(cache.provide(agent)?);
             }
             kit.real_agents.sort();

@@ -7,10 +7,12 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::recipes::{Agent, Package};
+use super::agent::{Agent, Package};
 
 /// The oldest Node that every agent accepts.
 const NODE: &str = "nodejs=24.16";
+
+const PYTHON: &str = "python=3.13";
 
 pub struct Cache {
     pub root: PathBuf,
@@ -32,7 +34,8 @@ impl Cache {
     /// Installs `agent` unless it is there, and returns the programs that it needs on PATH.
     pub fn provide(&self, agent: &Agent) -> Result<Vec<PathBuf>> {
         let (packages, run_scripts) = match agent.package {
-            Package::Conda(spec) => return Ok(vec![self.conda("runtime", spec, agent.program)?]),
+            Package::Conda(spec) => return Ok(vec![self.conda(agent.id, spec, agent.program)?]),
+            Package::PyPi(requirements) => return Ok(vec![self.pip(agent, requirements)?]),
             Package::Npm(packages) => (packages, true),
             Package::NpmWithoutScripts(packages) => (packages, false),
         };
@@ -50,6 +53,19 @@ impl Cache {
         let mut programs = vec![node, bin.join(agent.program)];
         programs.extend(agent.interpreter.map(|path| prefix.join(path)));
         Ok(programs)
+    }
+
+    fn pip(&self, agent: &Agent, requirements: &[&str]) -> Result<PathBuf> {
+        let prefix = self.root.join(agent.id);
+        let record = prefix.join("requirements.txt");
+        let wanted = requirements.join("\n");
+        if fs::read_to_string(&record).ok().as_ref() != Some(&wanted) {
+            let python = self.conda("python", PYTHON, "python")?;
+            self.install(agent.id, Command::new(python).args(["-m", "venv", "--clear"]).arg(&prefix))?;
+            self.install(agent.id, Command::new(prefix.join("bin/pip")).arg("install").args(requirements))?;
+            fs::write(&record, wanted)?;
+        }
+        Ok(prefix.join("bin").join(agent.program))
     }
 
     fn conda(&self, folder: &str, spec: &str, program: &str) -> Result<PathBuf> {

@@ -1,15 +1,24 @@
 //! `cargo xtask live`: installs the sample with the real binary, and watches what real agents then do.
 
+mod adhoc;
+mod agent;
 pub(crate) mod cache;
 mod checks;
+mod evidence;
+mod job;
+mod machine;
 mod mock;
 pub(crate) mod offline;
 pub(crate) mod recipes;
+mod sample;
 mod scenarios;
+mod status;
 mod table;
 mod tackroom;
 mod terminal;
+mod tools;
 mod trust;
+mod turn;
 mod world;
 
 use std::collections::BTreeMap;
@@ -24,10 +33,12 @@ use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 use serde_json::Value;
 
+use agent::Agent;
 use cache::Cache;
+use machine::Suite;
 use scenarios::{Case, Scenario};
 use table::{Row, Totals, Verdict};
-use world::{Suite, World};
+use world::World;
 
 pub use offline::{InsideArgs, run_inside};
 
@@ -35,7 +46,7 @@ pub use offline::{InsideArgs, run_inside};
 #[derive(clap::Args)]
 pub struct Args {
     /// The agents to run [default: all]
-    #[arg(value_name = "ID", value_parser = PossibleValuesParser::new(recipes::ALL.map(|agent| agent.id)))]
+    #[arg(value_name = "ID", value_parser = PossibleValuesParser::new(recipes::ALL.iter().map(|agent| agent.id)))]
     ids: Vec<String>,
     /// The scenarios to run [default: all]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -49,43 +60,48 @@ pub struct Args {
     /// Keep the homes and logs of the cases that pass, too
     #[arg(long)]
     keep: bool,
+    #[command(flatten)]
+    adhoc: adhoc::Args,
 }
 
 /// Runs the suite, and fails unless something ran and nothing failed.
 pub fn run(args: &Args) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the live suite needs Linux, for its namespaces");
+    let is_chosen = |agent: &&Agent| args.ids.is_empty() || args.ids.iter().any(|id| id == agent.id);
+    let mut agents: Vec<&Agent> = recipes::ALL.iter().copied().filter(is_chosen).collect();
     let scenarios = if args.scenario.is_empty() { Scenario::value_variants() } else { &args.scenario };
-    let agents =
-        recipes::ALL.into_iter().filter(|agent| args.ids.is_empty() || args.ids.iter().any(|id| id == agent.id));
-    let mut cases: Vec<Case> =
-        agents.flat_map(|agent| scenarios.iter().flat_map(|scenario| scenario.cases(agent))).collect();
+    if args.adhoc.turn.is_none() {
+        agents.retain(|agent| scenarios.iter().any(|scenario| !scenario.cases(agent).is_empty()));
+    }
 
     let cache = Cache::open()?;
-    let (mut programs, mut skipped) = (BTreeMap::new(), BTreeMap::new());
-    for Case { agent, .. } in &cases {
-        if !programs.contains_key(agent.id) && !skipped.contains_key(agent.id) {
-            match cache.provide(agent) {
-                Ok(found) => drop(programs.insert(agent.id, found)),
-                Err(fault) => drop(skipped.insert(agent.id, fault)),
-            }
-        }
-    }
-    cases.retain(|case| programs.contains_key(case.agent.id));
-    let skipped: String = skipped.iter().map(|(id, fault)| format!("skipped {id}: {fault:#}\n")).collect();
+    let (programs, skipped) = provide(&cache, &agents);
+    agents.retain(|agent| programs.contains_key(agent.id));
     ensure!(
-        !cases.is_empty(),
+        !agents.is_empty(),
         "no agent ran: none of those chosen has these scenarios and could be installed\n{skipped}"
     );
 
     let root = tempfile::Builder::new().prefix("run-").tempdir_in(&cache.root)?;
-    let (xtask, tackroom) = (root.path().join("xtask"), root.path().join("tackroom"));
-    fs::copy("/proc/self/exe", &xtask)?;
-    if cases.iter().any(|case| case.scenario != Scenario::Control) {
+    let suite = Suite {
+        root: root.path().to_owned(),
+        xtask: root.path().join("xtask"),
+        tackroom: root.path().join("tackroom"),
+        programs,
+    };
+    fs::copy("/proc/self/exe", &suite.xtask)?;
+    if scenarios != [Scenario::Control] {
         let built = args.tackroom.clone().map_or_else(build_tackroom, Ok)?;
-        fs::copy(&built, &tackroom).with_context(|| format!("read {}", built.display()))?;
+        fs::copy(&built, &suite.tackroom).with_context(|| format!("read {}", built.display()))?;
     }
-    let suite = Suite { root: root.path().to_owned(), xtask, tackroom, programs };
 
+    if let Some(prompt) = &args.adhoc.turn {
+        println!("{skipped}Homes and logs are kept in {}", root.keep().display());
+        return agents.iter().try_for_each(|agent| adhoc::play(&suite, agent, prompt, &args.adhoc));
+    }
+
+    let cases: Vec<Case> =
+        agents.iter().flat_map(|agent| scenarios.iter().flat_map(|scenario| scenario.cases(agent))).collect();
     let start = Instant::now();
     let rows = play_all(&suite, &cases, args);
     for &scenario in scenarios {
@@ -103,6 +119,19 @@ pub fn run(args: &Args) -> Result<()> {
     }
     ensure!(totals.failed == 0, "{} live checks failed", totals.failed);
     Ok(())
+}
+
+/// The programs of each agent that can be installed, and a line for each that cannot.
+fn provide(cache: &Cache, agents: &[&'static Agent]) -> (BTreeMap<&'static str, Vec<PathBuf>>, String) {
+    let mut programs = BTreeMap::new();
+    let mut skipped = String::new();
+    for agent in agents {
+        match cache.provide(agent) {
+            Ok(found) => drop(programs.insert(agent.id, found)),
+            Err(fault) => skipped += &format!("skipped {}: {fault:#}\n", agent.id),
+        }
+    }
+    (programs, skipped)
 }
 
 /// One row for each case, in their order.

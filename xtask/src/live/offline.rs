@@ -3,52 +3,20 @@
 //! Agents call their makers at start-up and leave daemons behind. Each run gets a network and a process
 //! namespace of its own, so nothing leaves the machine, and whatever the command started ends with it.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 
-use super::mock::{self, Script, Traffic};
-use super::terminal::{self, Typing};
+use super::job::{Deadline, Input, Outcome};
+pub use super::job::{Job, read_log};
+use super::{mock, terminal};
 
 /// Far more than any agent needs on an idle machine.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
-
-/// One command, and how to talk to it. It crosses into the namespace as `job.json` in the log folder.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Job {
-    pub argv: Vec<String>,
-    pub env: BTreeMap<String, String>,
-    pub cwd: PathBuf,
-    pub script: Script,
-    pub input: Input,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub enum Input {
-    #[default]
-    Closed,
-    /// Each line goes to stdin once stdout holds the text before it. The run ends after the last.
-    Dialogue(Vec<(String, String)>),
-    Terminal(Typing),
-}
-
-/// What came of a job.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Outcome {
-    /// Why the run did not end well, if so.
-    pub fault: Option<String>,
-    /// Stdout, or the last screen of a terminal.
-    #[serde(skip)]
-    pub output: String,
-    pub traffic: Traffic,
-}
 
 /// The arguments of the inner half.
 #[derive(clap::Args)]
@@ -113,31 +81,4 @@ fn run_piped(job: &Job, dialogue: &[(String, String)], logs: &Path, deadline: De
     let status = child.wait()?;
     ensure!(status.success(), "{program} ended with {status}");
     Ok(())
-}
-
-impl Job {
-    /// `program`, with the job's environment and folder and nothing of ours.
-    pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().envs(&self.env).current_dir(&self.cwd);
-        command
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Deadline(pub Instant);
-
-impl Deadline {
-    pub fn wait_for(self, what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
-        while !holds()? {
-            ensure!(Instant::now() < self.0, "gave up waiting for {what}");
-            thread::sleep(Duration::from_millis(100));
-        }
-        Ok(())
-    }
-}
-
-/// A log's text. One that nothing wrote to is empty.
-pub fn read_log(path: &Path) -> String {
-    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
 }

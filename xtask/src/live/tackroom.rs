@@ -4,17 +4,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::checks::{Check, require};
-use super::world::{World, text};
+use super::job::read_log;
+use super::machine::{Scope, text};
+use super::status::Status;
+use super::world::{Loaded, World};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    User,
-    Project,
-}
+/// The harness for which plugins are written.
+pub const ORACLE: &str = "claude";
+const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 /// Which harnesses an install is for.
 #[derive(Clone, Copy)]
@@ -23,65 +22,22 @@ pub enum Reach {
     Every,
 }
 
-#[derive(Deserialize)]
-pub struct Piece {
-    pub surface: String,
-    pub name: String,
-    pub state: String,
-    pub detail: Option<String>,
-    pub path: Option<PathBuf>,
-}
-
-/// What `status --json` says of the sample in one harness.
-pub struct Status(pub Vec<Piece>);
-
-impl Status {
-    /// The pieces that `check` is about.
-    pub fn of(&self, check: Check) -> Vec<&Piece> {
-        let Some((surface, name)) = check.piece() else { return Vec::new() };
-        let is_named = |piece: &Piece| name.is_none_or(|name| piece.name == name);
-        self.0.iter().filter(|piece| piece.surface == surface && is_named(piece)).collect()
-    }
-
-    /// The name that the `note` command got, which is that of its file or folder.
-    pub fn command_name(&self) -> Option<String> {
-        Some(self.of(Check::Command).first()?.path.as_ref()?.file_stem()?.display().to_string())
-    }
-
-    /// Why tackroom says that the piece cannot be served, if it does.
-    pub fn unsupported(&self, check: Check) -> Option<String> {
-        let piece = self.of(check).into_iter().find(|piece| piece.state == "unsupported")?;
-        Some(format!("status says unsupported: {}", piece.detail.as_deref().unwrap_or("no reason given")))
-    }
-
-    /// Whether tackroom warns that no placement keeps the piece from loading twice.
-    pub fn names_a_double(&self, check: Check) -> bool {
-        self.of(check).iter().filter_map(|piece| piece.detail.as_deref()).any(|detail| detail.contains("load twice"))
-    }
-
-    /// Whether the pieces of all `checks` are there, and in `state`.
-    pub fn says(&self, state: &str, checks: &[Check]) -> Result<(), String> {
-        for &check in checks {
-            let pieces = self.of(check);
-            let states: Vec<_> =
-                pieces.iter().map(|piece| (&piece.state, piece.detail.as_deref().unwrap_or_default())).collect();
-            let holds = !states.is_empty() && states.iter().all(|(found, _)| *found == state);
-            require(holds, format!("status of {} is not {state}: {states:?}", check.name()))?;
-        }
-        Ok(())
-    }
-}
-
 impl World<'_> {
     /// Where this machine's copy of the sample lies.
     pub fn source(&self) -> PathBuf {
-        self.home.join("downloads/field-notes")
+        self.machine.home.join("downloads/field-notes")
     }
 
     /// Installs a copy of the sample with a copy of the binary. Both are in `~/downloads`.
     pub fn install(&self, scope: Scope, reach: Reach) -> Result<()> {
         copy_tree(&crate::workspace_root().join("samples/field-notes"), &self.source())?;
-        let installer = self.home.join("downloads/tackroom");
+        self.install_from(&self.source(), scope, reach)
+    }
+
+    /// Installs the plugin in the folder `source`.
+    pub fn install_from(&self, source: &Path, scope: Scope, reach: Reach) -> Result<()> {
+        let installer = self.machine.home.join("downloads/tackroom");
+        fs::create_dir_all(self.machine.home.join("downloads"))?;
         fs::copy(&self.suite.tackroom, &installer)?;
         let harnesses = match reach {
             Reach::ThisAgent => self.agent.harness().to_owned(),
@@ -90,8 +46,27 @@ impl World<'_> {
                 list.iter().filter_map(|harness| harness["id"].as_str()).collect::<Vec<_>>().join(",")
             }
         };
-        let args = ["install", &text(&self.source()), "--harness", &harnesses, "--include-absent"];
+        let args = ["install", &text(source), "--harness", &harnesses, "--include-absent", "--yes"];
         self.invoke(&installer, scope, &args).map(drop)
+    }
+
+    /// Gives the agent a copy of the plugin in `folder`, ready to use. Claude Code loads it by itself, as the oracle.
+    pub fn load(&mut self, folder: &Path) -> Result<()> {
+        let folder = folder.canonicalize().with_context(|| format!("read {}", folder.display()))?;
+        let name = folder.file_name().context("a plugin's folder has a name")?.display().to_string();
+        let copy = self.machine.home.join("downloads").join(&name);
+        copy_tree(&folder, &copy)?;
+
+        if self.agent.harness() == ORACLE {
+            let manifest: Value = serde_json::from_str(&read_log(&copy.join(MANIFEST))).unwrap_or_default();
+            let name = manifest["name"].as_str().unwrap_or(&name).to_owned();
+            self.plugin = Loaded::Natively { name, folder: text(&copy) };
+            return self.grant(Scope::User);
+        }
+        self.install_from(&copy, Scope::User, Reach::ThisAgent)?;
+        self.grant(Scope::User)?;
+        self.plugin = Loaded::Installed(self.status(Scope::User)?);
+        Ok(())
     }
 
     pub fn status(&self, scope: Scope) -> Result<Status> {
@@ -108,11 +83,11 @@ impl World<'_> {
 
     fn invoke(&self, binary: &Path, scope: Scope, args: &[&str]) -> Result<String> {
         let flags: &[&str] = if scope == Scope::Project { &["--json", "--project"] } else { &["--json"] };
-        self.succeed(args.first().unwrap_or(&"tackroom"), &[&[text(binary).as_str()], args, flags].concat())
+        self.machine.succeed(args.first().unwrap_or(&"tackroom"), &[&[text(binary).as_str()], args, flags].concat())
     }
 }
 
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from).with_context(|| format!("read {}", from.display()))? {
         let entry = entry?;

@@ -5,27 +5,15 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 
+use super::job::{Deadline, Job, Typing};
 use super::mock::Recorder;
-use super::offline::{Deadline, Job};
 
 /// Interfaces take keys that come too fast for a paste, and drop those that come while they redraw.
 const PAUSE: Duration = Duration::from_millis(700);
 /// An agent that refuses the prompt never asks the model, and that should not cost the whole time limit.
 const TURN_LIMIT: Duration = Duration::from_secs(90);
 const SETTLE_LIMIT: Duration = Duration::from_secs(20);
-
-#[derive(Serialize, Deserialize)]
-pub struct Typing {
-    /// Text that shows that the agent takes a prompt.
-    pub ready: String,
-    /// The tmux keys to press before the prompt.
-    pub keys: Vec<String>,
-    pub prompt: String,
-    /// Text to give a little more time to appear after the turn.
-    pub hoped_for: Option<String>,
-}
 
 pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadline: Deadline) -> Result<()> {
     // The socket lies in the scratch TMPDIR, so no other tmux server is in reach.

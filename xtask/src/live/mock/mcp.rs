@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::Recorder;
 use super::http::{Request, Response};
+use super::traffic::Recorder;
 
 pub fn answer(request: &Request, recorder: &Recorder) -> Response {
     // A client that dials it as SSE gets no handshake, and so fails its check.

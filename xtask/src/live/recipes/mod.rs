@@ -1,141 +1,55 @@
-//! What each agent needs to take a turn against the mock model, as data.
+//! One recipe for each agent, a file for each family.
 
-mod agents;
+mod claude;
+mod cline;
+mod codex;
+mod copilot;
+mod crush;
+mod droid;
+mod gemini;
+mod kimi;
+mod mastracode;
+mod no_account;
+mod openclaw;
+mod opencode;
+mod pi;
+mod qwen;
 
-use anyhow::Result;
-use serde_json::Value;
+use super::agent::Agent;
 
-use super::checks::{Check, SKILL_DESCRIPTION};
-use super::tackroom::Scope;
-use super::trust::Step;
-
-pub use agents::ALL;
-
-/// Stands for the prompt in a command line.
-pub const PROMPT: &str = "{prompt}";
-/// Stands for the same, for an agent that takes a command as `--command NAME ARGUMENT`.
-pub const COMMAND_BY_FLAG: &str = "{command}";
-
-pub struct Agent {
-    /// The harness id, with `-floor` for the oldest version that tackroom accepts.
-    pub id: &'static str,
-    pub package: Package,
-    pub program: &'static str,
-    /// A runtime other than Node, as a path in the npm prefix.
-    pub interpreter: Option<&'static str>,
-    /// The user's own config before the install, from the home folder. It points the agent at the mock.
-    pub files: &'static [(&'static str, &'static str)],
-    /// A command that does the same, where no file does.
-    pub setup: &'static [&'static str],
-    pub env: &'static [(&'static str, &'static str)],
-    /// One turn with no terminal. Empty when a turn needs an account.
-    pub headless: &'static [&'static str],
-    pub terminal: Option<&'static Terminal>,
-    pub shell: Shell,
-    /// What the user types before a command's name.
-    pub command_prefix: &'static str,
-    /// False where the agent has no placeholder, and sends the argument beside the body.
-    pub argument_in_place: bool,
-    /// What a request holds once for each listing of the skill.
-    pub skill_mark: &'static str,
-    /// What the user grants before the plugin works at either scope, and what a project needs on top.
-    pub trust: &'static [Step],
-    pub project_trust: &'static [Step],
-    pub project: Project,
-    /// What this version cannot show, and why: at either scope, and in a project on top.
-    pub limits: &'static [(Check, &'static str)],
-    pub project_limits: &'static [(Check, &'static str)],
-}
-
-#[derive(Clone, Copy)]
-pub enum Package {
-    Npm(&'static [&'static str]),
-    /// For a package whose install scripts download from elsewhere.
-    NpmWithoutScripts(&'static [&'static str]),
-    Conda(&'static str),
-}
-
-/// From where the agent finds a project's files.
-#[derive(PartialEq)]
-pub enum Project {
-    Nowhere,
-    Root,
-    AnySubfolder,
-}
-
-pub struct Shell {
-    pub tool: &'static str,
-    /// JSON, in which `@` stands for the command.
-    pub arguments: &'static str,
-}
-
-pub struct Terminal {
-    pub argv: &'static [&'static str],
-    /// Text that shows that a prompt can be typed.
-    pub ready: &'static str,
-    /// Commands expand only here.
-    pub for_commands: bool,
-    /// The tmux keys that pick the command, where it is not typed. The argument follows them.
-    pub menu: &'static [&'static str],
-    pub has_status_line: bool,
-}
-
-impl Terminal {
-    const PLAIN: Self = Self { argv: &[], ready: "", for_commands: false, menu: &[], has_status_line: false };
-}
-
-impl Agent {
-    const USUAL: Self = Self {
-        id: "",
-        package: Package::Npm(&[]),
-        program: "",
-        interpreter: None,
-        files: &[],
-        setup: &[],
-        env: &[],
-        headless: &[],
-        terminal: None,
-        shell: Shell { tool: "bash", arguments: r#"{"command": @, "description": "Probe"}"# },
-        command_prefix: "/",
-        argument_in_place: true,
-        skill_mark: SKILL_DESCRIPTION,
-        trust: &[],
-        project_trust: &[],
-        project: Project::Root,
-        limits: &[],
-        project_limits: &[],
-    };
-
-    pub fn harness(&self) -> &'static str {
-        self.id.trim_end_matches("-floor")
-    }
-
-    pub fn takes_turns(&self) -> bool {
-        !self.headless.is_empty()
-    }
-
-    pub fn limit(&self, check: Check, scope: Scope) -> Option<&'static str> {
-        let in_project = if scope == Scope::Project { self.project_limits } else { &[] };
-        let stated = self.limits.iter().chain(in_project).find(|(limited, _)| *limited == check).map(|&(_, why)| why);
-        let has_status_line = self.terminal.is_some_and(|terminal| terminal.has_status_line);
-        stated.or((check == Check::StatusLine && !has_status_line).then_some("the agent has no status line"))
-    }
-}
-
-impl Shell {
-    pub fn arguments_for(&self, command: &str) -> Result<Value> {
-        Ok(serde_json::from_str(&self.arguments.replace('@', &Value::from(command).to_string()))?)
-    }
-}
+pub const ALL: &[&Agent] = &[
+    &claude::CLAUDE,
+    &codex::CODEX,
+    &copilot::COPILOT,
+    &gemini::GEMINI,
+    &qwen::QWEN,
+    &opencode::OPENCODE,
+    &opencode::KILO,
+    &pi::PI,
+    &pi::OMP,
+    &droid::DROID,
+    &kimi::KIMI,
+    &cline::CLINE,
+    &mastracode::MASTRACODE,
+    &openclaw::OPENCLAW,
+    &crush::CRUSH,
+    &claude::CLAUDE_FLOOR,
+    &copilot::COPILOT_FLOOR,
+    &no_account::AMP,
+    &no_account::AUGMENT,
+];
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::live::agent::{COMMAND_BY_FLAG, PROMPT};
 
     #[test]
     fn every_recipe_is_whole() {
         for agent in ALL {
-            assert!(agent.shell.arguments_for("a \"b\"").is_ok(), "{}", agent.id);
+            for tool in agent.tools.all() {
+                assert!(tool.spell(&[]).is_ok(), "{} {}", agent.id, tool.0);
+            }
             let prompts = agent.headless.iter().filter(|word| [PROMPT, COMMAND_BY_FLAG].contains(word));
             assert_eq!(prompts.count(), usize::from(agent.takes_turns()), "{}", agent.id);
             assert_eq!(ALL.iter().filter(|other| other.id == agent.id).count(), 1, "{}", agent.id);

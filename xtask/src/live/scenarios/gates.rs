@@ -5,15 +5,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::super::checks::Check::{self, Command, Context as HookContext, Guard, Rule, Server, Skill, Subagent, Token};
-use super::super::checks::{Evidence, require};
-use super::super::offline::Input;
-use super::super::recipes::PROMPT;
-use super::super::table::Cells;
-use super::super::tackroom::{Reach, Scope};
-use super::super::trust::{self, Step};
-use super::super::world::{World, write};
 use super::installs::BRIEFLY;
+use crate::live::agent::PROMPT;
+use crate::live::evidence::{Evidence, require};
+use crate::live::job::Input;
+use crate::live::machine::{Scope, write};
+use crate::live::sample::Check::{self, Command, Context as HookContext, Guard, Rule, Server, Skill, Subagent, Token};
+use crate::live::table::Cells;
+use crate::live::tackroom::Reach;
+use crate::live::trust::{self, Step};
+use crate::live::world::World;
 
 pub struct Gate {
     pub agent: &'static str,
@@ -55,7 +56,7 @@ pub static ALL: [Gate; 11] = [
         grant: &[trust::claude_servers],
         holds: &[Server, Token],
         // A turn with `-p` skips this gate.
-        look: |world| world.run("list", &["claude", "mcp", "list"], Input::Closed),
+        look: |world| world.machine.run("list", &["claude", "mcp", "list"], Input::Closed),
         got_going: |run| require(run.outcome.output.contains("Pending approval"), "it lists no pending server"),
         ..USUAL
     },
@@ -124,19 +125,19 @@ fn qwen_without_yolo(world: &World) -> Result<Evidence> {
 impl Gate {
     pub fn play(&self, world: &mut World) -> Result<Cells> {
         world.install(self.scope, Reach::ThisAgent)?;
-        world.put_on_path(&world.suite.tackroom)?;
-        self.before.iter().try_for_each(|step| step(world))?;
+        world.machine.put_on_path(&world.suite.tackroom)?;
+        self.before.iter().try_for_each(|step| step(&world.machine))?;
         let status = world.status(self.scope)?;
         world.command = status.command_name().filter(|_| self.holds.contains(&Command));
         let says_gated = status.says("gated", self.holds);
-        let patience = std::mem::replace(&mut world.patience, BRIEFLY);
+        let patience = std::mem::replace(&mut world.machine.patience, BRIEFLY);
         let closed = (self.look)(world)?;
         let leaked: Vec<_> = self.holds.iter().filter(|check| check.left_a_trace(world.agent, &closed)).collect();
         let held_back =
             (self.got_going)(&closed).and(require(leaked.is_empty(), format!("{leaked:?} loaded all the same")));
 
-        world.patience = patience;
-        self.grant.iter().try_for_each(|step| step(world))?;
+        world.machine.patience = patience;
+        self.grant.iter().try_for_each(|step| step(&world.machine))?;
         let says_active = world.status(self.scope)?.says("active", self.holds);
         let open = (self.look)(world)?;
         let judge = |check: &Check| check.judge(world.agent, &open).map_err(|why| format!("{}: {why}", check.name()));
@@ -155,7 +156,7 @@ pub fn codex_agrees(world: &mut World) -> Result<Cells> {
     let both = |trusted| [("SessionStart", trusted), ("PreToolUse", trusted)];
     world.install(Scope::User, Reach::ThisAgent)?;
     let mut cells = vec![("says gated", agreement(world, &both(false))?.into())];
-    trust::codex_hooks(world)?;
+    trust::codex_hooks(&world.machine)?;
     cells.push(("says active", agreement(world, &both(true))?.into()));
 
     edit_source(world, ".claude-plugin/plugin.json", "0.1.0", "0.2.0")?;
@@ -169,14 +170,14 @@ pub fn codex_agrees(world: &mut World) -> Result<Cells> {
     world.tackroom(Scope::User, &["update"])?;
     cells.push(("new hook", agreement(world, &[&both(true)[..], &[("Stop", false)]].concat())?.into()));
 
-    replace_in(&world.home.join(".codex/config.toml"), "sha256:", "sha256:0")?;
+    replace_in(&world.machine.home.join(".codex/config.toml"), "sha256:", "sha256:0")?;
     cells.push(("stale hash", agreement(world, &both(false))?.into()));
     Ok(cells)
 }
 
 /// Whether Codex and `status` both give each event's hook the expected verdict: trusted or not.
 fn agreement(world: &World, expected: &[(&str, bool)]) -> Result<Result<(), String>> {
-    let (hooks, status) = (trust::codex_hook_list(world)?, world.status(Scope::User)?);
+    let (hooks, status) = (trust::codex_hook_list(&world.machine)?, world.status(Scope::User)?);
     Ok(expected.iter().try_for_each(|&(event, trusted)| {
         let is_event = |name: &str| name.eq_ignore_ascii_case(event);
         let listed = hooks.iter().filter(|hook| hook["eventName"].as_str().is_some_and(is_event));

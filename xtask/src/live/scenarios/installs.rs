@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::super::checks::{Check, Evidence, REPEATED, require};
-use super::super::recipes::Project;
-use super::super::table::{Cells, Verdict};
-use super::super::tackroom::{Reach, Scope};
-use super::super::world::{World, text};
+use crate::live::agent::Project;
+use crate::live::evidence::{Evidence, REPEATED, require};
+use crate::live::machine::{Scope, text};
+use crate::live::sample::Check;
+use crate::live::table::{Cells, Verdict};
+use crate::live::tackroom::Reach;
+use crate::live::world::World;
 
 /// How long to wait for something that should not come.
 pub const BRIEFLY: Duration = Duration::from_secs(2);
@@ -40,8 +42,8 @@ impl Turns {
 
 /// Shows that each check can fail. Here `ok` means that the piece left no trace.
 pub fn control(world: &mut World) -> Result<Cells> {
-    world.patience = BRIEFLY;
-    grant(world, Scope::User)?;
+    world.machine.patience = BRIEFLY;
+    world.grant(Scope::User)?;
     let turns = Turns::take(world)?;
     let mut cells = vec![turns.ended_well(world)];
     for check in Check::OF_PLUGIN.into_iter().filter(|&check| world.agent.limit(check, Scope::User).is_none()) {
@@ -64,40 +66,36 @@ pub fn project(world: &mut World) -> Result<Cells> {
 
 pub fn awkward(world: &mut World, scope: Scope) -> Result<Cells> {
     world.install(scope, Reach::ThisAgent)?;
-    fs::remove_dir_all(world.home.join("downloads"))?;
+    fs::remove_dir_all(world.machine.home.join("downloads"))?;
     prove(world, scope)
 }
 
 /// `world` is the teammate's. The author's machine is gone before the teammate starts.
 pub fn clone(world: &mut World) -> Result<Cells> {
-    let author = World::new(world.suite, world.agent, &world.root.join("author"), "home")?;
+    let author = World::new(world.suite, world.agent, &world.machine.root.join("author"), "home")?;
     author.install(Scope::Project, Reach::ThisAgent)?;
-    author.git(&["add", "--all"])?;
-    author.git(&["commit", "--quiet", "--message", "Add field-notes"])?;
-    world.project = world.home.join("elsewhere/project");
-    world.git(&["clone", "--quiet", &text(&author.project), &text(&world.project)])?;
-    fs::remove_dir_all(&author.root)?;
-    world.cwd = world.project.join(if world.agent.project == Project::AnySubfolder { "src/deep" } else { "" });
-    world.cwd = fs::create_dir_all(&world.cwd).and_then(|()| world.cwd.canonicalize())?;
+    author.machine.git(&["add", "--all"])?;
+    author.machine.git(&["commit", "--quiet", "--message", "Add field-notes"])?;
+    world.machine.project = world.machine.home.join("elsewhere/project");
+    world.machine.git(&["clone", "--quiet", &text(&author.machine.project), &text(&world.machine.project)])?;
+    fs::remove_dir_all(&author.machine.root)?;
+    world.machine.cwd =
+        world.machine.project.join(if world.agent.project == Project::AnySubfolder { "src/deep" } else { "" });
+    world.machine.cwd = fs::create_dir_all(&world.machine.cwd).and_then(|()| world.machine.cwd.canonicalize())?;
 
     let mut cells = prove(world, Scope::Project)?;
-    fs::remove_file(world.root.join("bin/tackroom"))?;
-    world.patience = BRIEFLY;
+    fs::remove_file(world.machine.root.join("bin/tackroom"))?;
+    world.machine.patience = BRIEFLY;
     cells.push(("off PATH", Check::Turn.judge(world.agent, &world.turn()?).into()));
     Ok(cells)
-}
-
-fn grant(world: &World, scope: Scope) -> Result<()> {
-    let for_project = if scope == Scope::Project { world.agent.project_trust } else { &[] };
-    for_project.iter().chain(world.agent.trust).try_for_each(|step| step(world))
 }
 
 /// Grants trust, takes the turns, and runs every check.
 fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
     if scope == Scope::Project {
-        world.put_on_path(&world.suite.tackroom)?;
+        world.machine.put_on_path(&world.suite.tackroom)?;
     }
-    grant(world, scope)?;
+    world.grant(scope)?;
     let status = world.status(scope)?;
     world.command = status.command_name();
     let turns = Turns::take(world)?;

@@ -6,10 +6,10 @@ mod no_account;
 
 use anyhow::Result;
 
-use super::recipes::{Agent, Project};
-use super::table::Cells;
-use super::tackroom::Scope;
-use super::world::World;
+use crate::live::agent::{Agent, Project};
+use crate::live::machine::Scope;
+use crate::live::table::Cells;
+use crate::live::world::World;
 
 /// The agents that go through the scenarios about unusual setups.
 const IN_DEPTH: [&str; 4] = ["claude", "codex", "gemini", "opencode"];

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 
-use super::super::checks::{Check, Evidence, require};
-use super::super::offline::Input;
-use super::super::table::{Cells, Verdict};
-use super::super::tackroom::{Reach, Scope};
-use super::super::world::World;
+use crate::live::evidence::{Evidence, require};
+use crate::live::job::Input;
+use crate::live::machine::Scope;
+use crate::live::sample::Check;
+use crate::live::table::{Cells, Verdict};
+use crate::live::tackroom::Reach;
+use crate::live::world::World;
 
 /// One command of the agent's, and what it shows.
 struct Look {
@@ -49,7 +51,7 @@ const LOOKS: [Look; 5] = [
 pub fn play(world: &mut World) -> Result<Cells> {
     let looks: Vec<_> = LOOKS.iter().filter(|look| look.agent == world.agent.id).collect();
     let look_at_all =
-        || looks.iter().map(|look| world.run("look", look.argv, Input::Closed)).collect::<Result<Vec<_>>>();
+        || looks.iter().map(|look| world.machine.run("look", look.argv, Input::Closed)).collect::<Result<Vec<_>>>();
     let before = look_at_all()?;
     world.install(Scope::User, Reach::Every)?;
     let after = look_at_all()?;

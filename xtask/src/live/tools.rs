@@ -1,0 +1,128 @@
+//! The model's calls in neutral terms, and how one agent's tools spell them.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::mock::{Step, map_strings};
+
+/// One thing that the model does. A relative path starts at the working folder.
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Call {
+    Shell(String),
+    Read(String),
+    /// A patch, in an agent that has no such tool. So is an edit.
+    Write {
+        path: String,
+        content: String,
+    },
+    Edit {
+        path: String,
+        old: String,
+        new: String,
+    },
+    /// What stands between the first and the last line of an `apply_patch` text.
+    Patch(String),
+    /// A skill, by its name in the plugin.
+    Skill(String),
+    /// A subagent, by its name in the plugin, and the calls that the model makes inside it.
+    Subagent {
+        name: String,
+        prompt: String,
+        calls: Vec<Call>,
+    },
+    /// Any tool, in the agent's own terms.
+    Tool {
+        name: String,
+        arguments: Value,
+    },
+    /// Ends the turn with these words. The calls after it are made only if a hook keeps the agent going.
+    Say(String),
+}
+
+/// A tool's name, and its arguments as JSON. In a string there, `@command` and its like stand for the call's fields.
+#[derive(Clone, Copy)]
+pub struct Tool(pub &'static str, pub &'static str);
+
+#[derive(Clone, Copy)]
+pub struct Tools {
+    /// Takes `@command`.
+    pub shell: Tool,
+    /// Takes `@path`.
+    pub read: Option<Tool>,
+    /// Takes `@path` and `@content`.
+    pub write: Option<Tool>,
+    /// Takes `@path`, `@old` and `@new`.
+    pub edit: Option<Tool>,
+    /// Takes `@patch`. Arguments that are one string make it a free-form tool.
+    pub patch: Option<Tool>,
+    /// Takes the skill's `@name`, or the `@path` of its SKILL.md.
+    pub skill: Option<Tool>,
+    /// Takes `@name` and `@prompt`.
+    pub subagent: Option<Tool>,
+}
+
+impl Tools {
+    pub const USUAL: Self = Self {
+        shell: Tool("bash", r#"{"command": "@command", "description": "Probe"}"#),
+        read: None,
+        write: None,
+        edit: None,
+        patch: None,
+        skill: None,
+        subagent: None,
+    };
+
+    #[cfg(test)]
+    pub fn all(&self) -> impl Iterator<Item = Tool> {
+        [Some(self.shell), self.read, self.write, self.edit, self.patch, self.skill, self.subagent]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl Tool {
+    /// A call of this tool. `fields` has the value of each placeholder.
+    pub fn spell(self, fields: &[(&str, &str)]) -> Result<Step> {
+        let Self(name, template) = self;
+        let template = serde_json::from_str(template).with_context(|| format!("the recipe's arguments of {name}"))?;
+        Ok(Step::Call { tool: name.to_owned(), arguments: map_strings(&template, &|text| fill(text, fields)) })
+    }
+}
+
+fn fill(text: &str, fields: &[(&str, &str)]) -> String {
+    for (name, value) in fields {
+        if let Some((before, after)) = text.split_once(&format!("@{name}")) {
+            return format!("{}{value}{}", fill(before, fields), fill(after, fields));
+        }
+    }
+    text.to_owned()
+}
+
+/// The part of a patch that creates `path`.
+pub fn patch_to_add(path: &str, content: &str) -> String {
+    format!("*** Add File: {path}\n{}", marked('+', content))
+}
+
+/// The part of a patch that replaces the whole lines `old` in `path`.
+pub fn patch_to_update(path: &str, old: &str, new: &str) -> String {
+    format!("*** Update File: {path}\n@@\n{}{}", marked('-', old), marked('+', new))
+}
+
+fn marked(sign: char, text: &str) -> String {
+    text.lines().map(|line| format!("{sign}{line}\n")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_is_never_taken_for_a_placeholder() {
+        let step = Tool("edit", r#"{"change": ["@old to @new"]}"#).spell(&[("old", "\"@new\""), ("new", "b")]).unwrap();
+        assert_eq!(step, Step::Call { tool: "edit".into(), arguments: json!({"change": ["\"@new\" to b"]}) });
+    }
+}
