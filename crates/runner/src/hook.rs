@@ -13,12 +13,12 @@ use tackroom_core::{
 
 use crate::{
     Folder, events,
-    firing::Firing,
     folder::Installed,
     handler::Handler,
+    hook_env::{HookEnv, session_folder},
+    hook_run::HookRun,
     payload::translate_in,
     session::Marker,
-    setting::{Setting, session_folder},
     verdict::Verdict,
 };
 
@@ -41,12 +41,13 @@ impl Call<'_> {
         Installed::find(self.plugin, self.scope, self.exe, &starts)
     }
 
-    fn setting<'a>(&'a self, plugin: &'a Installed, payload: &Value) -> Setting<'a> {
-        Setting { harness: Some(self.harness), ..Setting::new(plugin, self.host, self.exe, payload["cwd"].as_str()) }
+    fn env<'a>(&'a self, plugin: &'a Installed, payload: &Value) -> HookEnv<'a> {
+        HookEnv { harness: Some(self.harness), ..HookEnv::new(plugin, self.host, self.exe, payload["cwd"].as_str()) }
     }
 
     /// Runs the plugin's hooks on the harness's payload.
     pub fn answer(&self, protocol: &Protocol, event: &Event, payload: &Value) -> Result<Answer, String> {
+        tackroom_process::end_children_on_signals();
         let translate =
             |servers: &[&str]| translate_in(session_folder(self.host), protocol, event, payload.clone(), servers);
         let (folder, plugin) = self.find(None).or_else(|why| {
@@ -56,8 +57,8 @@ impl Call<'_> {
         let Some(mut translated) = translate(&plugin.manifest.server_names()) else {
             return Ok(no_opinion(event, payload.clone(), None));
         };
-        let setting = self.setting(&plugin, &translated.payload);
-        let mut firing = Firing { setting: &setting, waits_for_all: false, steps: Vec::new() };
+        let env = self.env(&plugin, &translated.payload);
+        let mut run = HookRun { env: &env, waits_for_all: false, steps: Vec::new() };
         let marker = |fact| Marker::new(fact, &folder, &plugin, self.harness, &translated.payload);
 
         let mut verdict = Verdict::default();
@@ -65,7 +66,7 @@ impl Call<'_> {
             && plugin.manifest.hooks.iter().any(|hook| hook.event == "SessionStart")
         {
             match marker("opened").set() {
-                Ok(true) => verdict = firing.open(&translated.payload),
+                Ok(true) => verdict = run.open(&translated.payload),
                 Ok(false) => {}
                 Err(why) => verdict.faults.push(format!("the SessionStart hooks did not run: {why}")),
             }
@@ -78,7 +79,7 @@ impl Call<'_> {
         if let Some(marker) = &kept_going {
             translated.payload["stop_hook_active"] = marker.is_set().into();
         }
-        verdict.join(firing.fire(event.ours, &translated));
+        verdict.join(run.fire(event.ours, &translated));
         let answer = verdict.answer(self.plugin, event, &translated, payload.clone());
         match kept_going {
             Some(marker) if answer.decision == Decision::Block => drop(marker.set()),
@@ -90,12 +91,13 @@ impl Call<'_> {
 
     /// Runs the handler at `index` of the manifest on a payload that is already translated.
     pub fn run_in_background(&self, index: &str, payload: &Value) -> Option<()> {
+        tackroom_process::end_children_on_signals();
         let (_, plugin) = self.find(payload["cwd"].as_str()).ok()?;
         let hook = plugin.manifest.hooks.get(index.parse::<usize>().ok()?)?;
         // An update may have put another handler in that place.
         let handler = Handler::new(hook).ok().filter(|handler| handler.script.in_background)?;
         (payload["hook_event_name"] == hook.event).then(|| {
-            self.setting(&plugin, payload).run(&handler, &format!("{payload}\n").into_bytes().into());
+            self.env(&plugin, payload).run(&handler, format!("{payload}\n").as_bytes());
         })
     }
 }

@@ -2,20 +2,20 @@
 
 use std::process::Command;
 
-use crate::{handler::Script, hook::Call, setting::Setting, shell};
+use crate::{handler::Script, hook::Call, hook_env::HookEnv, shell};
 
 pub(crate) fn serve(call: &Call<'_>, server: &str) -> Result<u8, String> {
     let (_, plugin) = call.find(None)?;
     let process = plugin.manifest.servers.get(server);
     let process =
         process.ok_or_else(|| format!("it has no stdio server named {server:?}; install the plugin again"))?;
-    let setting = Setting::new(&plugin, call.host, call.exe, None);
-    let added: Vec<_> = process.env.iter().map(|(name, value)| (name.as_str(), setting.expand(value))).collect();
-    let mut command = Command::new(shell::program(&setting.expand(&process.command), call.host));
-    command.args(process.args.iter().map(|arg| setting.expand(arg)));
-    setting.prepare(&mut command, &added);
+    let env = HookEnv::new(&plugin, call.host, call.exe, None);
+    let added: Vec<_> = process.env.iter().map(|(name, value)| (name.as_str(), env.expand(value))).collect();
+    let mut command = Command::new(shell::program(&env.expand(&process.command), call.host));
+    command.args(process.args.iter().map(|arg| env.expand(arg)));
+    env.prepare(&mut command, &added);
     if let Some(cwd) = &process.cwd {
-        command.current_dir(setting.cwd.join(setting.expand(cwd)));
+        command.current_dir(env.cwd.join(env.expand(cwd)));
     }
     // The command may hold a secret by now, so the message names the server.
     hand_over(command)
@@ -26,7 +26,7 @@ pub(crate) fn status_line(call: &Call<'_>) -> Result<u8, String> {
     let (_, plugin) = call.find(None)?;
     let command = plugin.manifest.status_line.as_deref().ok_or("it has no status line; install the plugin again")?;
     let script = Script { command, args: None, shell: None, in_background: false };
-    let command = Setting::new(&plugin, call.host, call.exe, None).script(&script);
+    let command = HookEnv::new(&plugin, call.host, call.exe, None).script(&script);
     hand_over(command).map_err(|cause| format!("the status line could not start: {cause}"))
 }
 

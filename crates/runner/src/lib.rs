@@ -5,22 +5,20 @@
 
 mod call;
 mod events;
-mod firing;
 mod folder;
 mod handler;
 mod hook;
+mod hook_env;
+mod hook_run;
 mod invocation;
 mod launch;
 mod made_up;
 mod matcher;
+mod outcome;
 mod payload;
-mod process;
-mod quote;
-mod references;
-mod rule;
+pub mod rule;
 mod session;
-mod setting;
-mod shell;
+pub mod shell;
 mod support;
 mod trace;
 mod verdict;
@@ -30,7 +28,7 @@ pub use folder::{Folder, manifest};
 pub use invocation::Invocation;
 pub use made_up::made_up_payload;
 pub use payload::{Translated, translate};
-pub use quote::quote;
+pub use shell::quote;
 pub use support::support;
 pub use trace::{Trace, trace};
 

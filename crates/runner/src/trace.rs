@@ -13,12 +13,12 @@ use tackroom_core::{
 
 use crate::{
     events,
-    firing::{Firing, Step},
     folder::{Installed, Manifest},
     hook::{no_opinion, reply},
+    hook_env::HookEnv,
+    hook_run::{HookRun, Step},
+    outcome::End,
     payload::translate_in,
-    process::End,
-    setting::Setting,
     verdict::Verdict,
 };
 
@@ -93,13 +93,13 @@ pub fn trace(
     let translated = translate_in(&host.cwd, protocol, &row, payload.clone(), &plugin.manifest.server_names());
     let (answer, handlers) = match &translated {
         Some(translated) => {
-            let setting = Setting::new(&plugin, host, &exe, translated.payload["cwd"].as_str());
-            let setting = Setting { harness: Some(info.id), ..setting };
-            let mut firing = Firing { setting: &setting, waits_for_all: true, steps: Vec::new() };
+            let env = HookEnv::new(&plugin, host, &exe, translated.payload["cwd"].as_str());
+            let env = HookEnv { harness: Some(info.id), ..env };
+            let mut run = HookRun { env: &env, waits_for_all: true, steps: Vec::new() };
             let opens = event == "SessionStart" && row.ours != event;
-            let mut verdict = if opens { firing.open(&translated.payload) } else { Verdict::default() };
-            verdict.join(firing.fire(row.ours, translated));
-            (verdict.answer(&plugin.name, &row, translated, payload), firing.steps)
+            let mut verdict = if opens { run.open(&translated.payload) } else { Verdict::default() };
+            verdict.join(run.fire(row.ours, translated));
+            (verdict.answer(&plugin.name, &row, translated, payload), run.steps)
         }
         None => (no_opinion(&row, payload, None), Vec::new()),
     };

@@ -8,9 +8,9 @@ use tackroom_core::protocol::{Answer, Can, Decision, Event};
 use crate::{
     events,
     handler::Script,
+    outcome::{End, Outcome},
     payload::Translated,
-    process::{End, Outcome},
-    references::reference,
+    shell::reference,
 };
 
 const REASON_CHARS: usize = 10_000;

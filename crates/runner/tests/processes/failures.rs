@@ -12,6 +12,7 @@ cases![
     a_crash_is_a_notice,
     a_missing_script_is_no_block,
     a_timeout_ends_the_children_too,
+    a_runner_that_is_told_to_stop_ends_its_scripts,
     no_use_of_the_streams_hangs_the_runner,
     a_call_that_cannot_be_served_gets_no_opinion,
     odd_text_in_a_payload_does_not_switch_a_guard_off,
@@ -57,6 +58,16 @@ fn a_timeout_ends_the_children_too() {
     let reader = thread::spawn(move || fs::read(held).unwrap());
     assert_only_notice(&machine.bash("ls"), "timed out after 1.5 s");
     assert_eq!(reader.join().unwrap(), b"");
+}
+
+fn a_runner_that_is_told_to_stop_ends_its_scripts() {
+    for signal in ["TERM", "INT", "HUP"] {
+        let machine = running(&format!("exec 3>held; sleep 9999 & kill -{signal} $PPID; wait"), json!({}));
+        let held = machine.fifo("held");
+        let reader = thread::spawn(move || fs::read(held).unwrap());
+        assert_only_notice(&machine.bash("ls"), "told to stop");
+        assert_eq!(reader.join().unwrap(), b"");
+    }
 }
 
 fn no_use_of_the_streams_hangs_the_runner() {

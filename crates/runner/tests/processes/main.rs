@@ -17,6 +17,8 @@ mod launching;
 #[cfg(unix)]
 mod machine;
 #[cfg(unix)]
+mod real_shell;
+#[cfg(unix)]
 mod scripts;
 #[cfg(unix)]
 mod sessions;
@@ -35,7 +37,8 @@ fn main() -> std::process::ExitCode {
         let exe = host.path.iter().map(|folder| folder.join(&args[0])).find(|file| file.exists()).unwrap();
         return tackroom_runner::run(&args[1..], &host, &exe).into();
     }
-    let cases = [answers::CASES, failures::CASES, launching::CASES, scripts::CASES, sessions::CASES].concat();
+    let cases = [answers::CASES, failures::CASES, launching::CASES, real_shell::CASES, scripts::CASES, sessions::CASES]
+        .concat();
     let trial = |(name, case): (&str, fn())| {
         Trial::test(name, move || {
             case();

@@ -4,7 +4,6 @@ use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
 };
 
 use tackroom_core::{
@@ -15,11 +14,11 @@ use tackroom_core::{
 use crate::{
     folder::Installed,
     handler::{Handler, Script},
-    process::{self, Outcome},
+    outcome::Outcome,
     shell,
 };
 
-pub(crate) struct Setting<'a> {
+pub(crate) struct HookEnv<'a> {
     pub plugin: &'a Installed,
     pub host: &'a Host,
     pub exe: &'a Path,
@@ -62,7 +61,7 @@ fn is_placeholder(name: &str, value: &str) -> bool {
     named == Some(name)
 }
 
-impl<'a> Setting<'a> {
+impl<'a> HookEnv<'a> {
     /// `cwd` is the session's working folder as the harness states it.
     pub fn new(plugin: &'a Installed, host: &'a Host, exe: &'a Path, cwd: Option<&str>) -> Self {
         let cwd = cwd.and_then(existing_folder).unwrap_or_else(|| session_folder(host));
@@ -126,23 +125,8 @@ impl<'a> Setting<'a> {
         })
     }
 
-    /// Runs a hook. A shell costs as much as the runner does, so a line that needs none is started without.
-    pub fn run(&self, handler: &Handler<'_>, input: &Arc<[u8]>) -> Outcome {
-        let started = self.without_shell(&handler.script).and_then(|command| process::start(command).ok());
-        // Where that fails, the shell may still know a way, or else has the usual words for why not.
-        match started.map_or_else(|| process::start(self.script(&handler.script)), Ok) {
-            Ok(child) => process::watch(child, input, handler.timeout),
-            Err(cause) => Outcome::not_started(&cause),
-        }
-    }
-
-    fn without_shell(&self, script: &Script<'_>) -> Option<Command> {
-        let line = (cfg!(unix) && script.args.is_none() && script.shell.is_none()).then_some(script.command)?;
-        let words = shell::plain_words(line, &|name| Some(self.paths().into_iter().find(|row| row.0 == name)?.1))?;
-        let mut command = Command::new(&words[0]);
-        self.prepare(command.args(&words[1..]), &[]);
-        command.env("PWD", &self.cwd);
-        Some(command)
+    pub fn run(&self, handler: &Handler<'_>, input: &[u8]) -> Outcome {
+        Outcome::of(self.script(&handler.script), input, handler.timeout)
     }
 
     /// The command of a hook or a status line, ready to start.

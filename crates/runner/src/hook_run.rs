@@ -1,11 +1,6 @@
 //! One event of one plugin: which handlers it selects, and what they say.
 
-use std::{
-    io::{self, Write},
-    process::{Command, Stdio},
-    sync::Arc,
-    thread,
-};
+use std::{io, process::Command, thread};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -14,11 +9,11 @@ use tackroom_core::{digest::sorted_json, plugin::Hook};
 use crate::{
     FORMAT, VERB, events,
     handler::Handler,
+    hook_env::{HookEnv, inherit},
     matcher::Matcher,
+    outcome::Outcome,
     payload::{Translated, fill_in},
-    process::{self, Outcome},
-    rule::{self, ToolCall},
-    setting::{Setting, inherit},
+    rule::{Folders, Match, Rule, ToolCall},
     verdict::Verdict,
 };
 
@@ -35,28 +30,28 @@ pub(crate) struct Step {
     pub outcome: Option<Outcome>,
 }
 
-pub(crate) struct Firing<'a> {
-    pub setting: &'a Setting<'a>,
+pub(crate) struct HookRun<'a> {
+    pub env: &'a HookEnv<'a>,
     /// Whether to wait for background handlers too, in order to show what they did.
     pub waits_for_all: bool,
     pub steps: Vec<Step>,
 }
 
-impl Firing<'_> {
+impl HookRun<'_> {
     /// Runs the SessionStart hooks from the payload of a later event.
     pub fn open(&mut self, later: &Value) -> Verdict {
         let shared = ["session_id", "transcript_path", "cwd"].map(|key| (key.to_owned(), later[key].clone()));
         let mut members = Map::from_iter(shared);
-        fill_in(&mut members, "SessionStart", &self.setting.cwd);
+        fill_in(&mut members, "SessionStart", &self.env.cwd);
         let translated = Translated { payload: Value::Object(members), ..Translated::default() };
         self.fire("SessionStart", &translated).without_decision()
     }
 
     pub fn fire(&mut self, event: &str, translated: &Translated) -> Verdict {
-        let setting = self.setting;
+        let env = self.env;
         let names = self.names(event, translated);
         let mut chosen: Vec<Chosen<'_>> = Vec::new();
-        for (index, hook) in setting.plugin.manifest.hooks.iter().enumerate().filter(|(_, hook)| hook.event == event) {
+        for (index, hook) in env.plugin.manifest.hooks.iter().enumerate().filter(|(_, hook)| hook.event == event) {
             let note = match self.select(hook, &names, &translated.payload) {
                 Ok(handler) if chosen.iter().any(|earlier| earlier.handler.script == handler.script) => {
                     Some("an equal handler runs".to_owned())
@@ -76,20 +71,20 @@ impl Firing<'_> {
         if chosen.is_empty() {
             return verdict;
         }
-        let input: Arc<[u8]> = (sorted_json(&translated.payload) + "\n").into_bytes().into();
+        let input = (sorted_json(&translated.payload) + "\n").into_bytes();
         let (waited, left): (Vec<_>, Vec<_>) =
             chosen.into_iter().partition(|one| self.waits_for_all || !one.handler.script.in_background);
         for one in left {
-            if let Err(cause) = leave_running(setting, one.index, &input) {
+            if let Err(cause) = leave_running(env, one.index, &input) {
                 verdict.faults.push(format!("a background {event} hook could not start: {cause}"));
             }
         }
-        for (one, outcome) in waited.iter().zip(side_by_side(setting, &waited, &input)) {
+        for (one, outcome) in waited.iter().zip(side_by_side(env, &waited, &input)) {
             let step = &mut self.steps[one.step];
             if one.handler.script.in_background {
                 step.note = Some("it runs in the background, so its answer does not count".to_owned());
             } else {
-                verdict.join(Verdict::of(event, &one.handler.script, &outcome, &setting.plugin.root));
+                verdict.join(Verdict::of(event, &one.handler.script, &outcome, &env.plugin.root));
             }
             step.outcome = Some(outcome);
         }
@@ -103,7 +98,7 @@ impl Firing<'_> {
             return events::matched_field(event).map(value).into_iter().collect();
         }
         // A native reader of the plugin puts the plugin's name into the names of its servers' tools.
-        let plugin = self.setting.plugin;
+        let plugin = self.env.plugin;
         let servers = plugin.manifest.server_names();
         let qualified = translated.tool_names.iter().filter_map(|name| {
             let rest = name.strip_prefix("mcp__")?;
@@ -123,11 +118,12 @@ impl Firing<'_> {
                 return Err(format!("the matcher `{}` misses `{first}`", hook.matcher.as_deref().unwrap_or_default()));
             }
         }
-        let Setting { cwd, project, host, .. } = self.setting;
-        let call = ToolCall { names, input: &payload["tool_input"], cwd, project, home: &host.home };
+        let HookEnv { cwd, project, host, .. } = self.env;
+        let call =
+            ToolCall { names, input: &payload["tool_input"], folders: Folders { cwd, project, home: &host.home } };
         match handler.rule {
             Some(_) if !events::is_about_a_tool(&hook.event) => Err("`if` holds only at a tool's events".to_owned()),
-            Some(rule) if !rule::selects(rule, &call) => Err(format!("the rule `{rule}` misses")),
+            Some(rule) if Rule::parse(rule).selects(&call) == Match::No => Err(format!("the rule `{rule}` misses")),
             _ => Ok(handler),
         }
     }
@@ -137,12 +133,12 @@ struct Chosen<'a> {
     handler: Handler<'a>,
     /// Its place in the manifest.
     index: usize,
-    /// Its place in [`Firing::steps`].
+    /// Its place in [`HookRun::steps`].
     step: usize,
 }
 
-fn side_by_side(setting: &Setting<'_>, chosen: &[Chosen<'_>], input: &Arc<[u8]>) -> Vec<Outcome> {
-    let run = |one: &Chosen<'_>| setting.run(&one.handler, input);
+fn side_by_side(env: &HookEnv<'_>, chosen: &[Chosen<'_>], input: &[u8]) -> Vec<Outcome> {
+    let run = |one: &Chosen<'_>| env.run(&one.handler, input);
     let Some((first, others)) = chosen.split_first() else { return Vec::new() };
     thread::scope(|scope| {
         let threads: Vec<_> =
@@ -156,13 +152,12 @@ fn side_by_side(setting: &Setting<'_>, chosen: &[Chosen<'_>], input: &Arc<[u8]>)
 }
 
 /// Hands a background handler to a second runner, which outlives this one and keeps the time limit.
-fn leave_running(setting: &Setting<'_>, index: usize, input: &[u8]) -> io::Result<()> {
-    let plugin = setting.plugin;
+fn leave_running(env: &HookEnv<'_>, index: usize, input: &[u8]) -> io::Result<()> {
+    let plugin = env.plugin;
     let scope = if plugin.in_project { "project" } else { "user" };
-    let harness = setting.harness.unwrap_or_default();
-    let mut command = Command::new(setting.exe);
+    let harness = env.harness.unwrap_or_default();
+    let mut command = Command::new(env.exe);
     command.args([VERB, &FORMAT.to_string(), "background", &plugin.name, harness, &index.to_string(), scope]);
-    inherit(&mut command, setting.host);
-    process::set_apart(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()));
-    command.spawn()?.stdin.map_or(Ok(()), |mut stdin| stdin.write_all(input))
+    inherit(&mut command, env.host);
+    tackroom_process::detach(command, input)
 }
