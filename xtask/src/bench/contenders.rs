@@ -20,6 +20,7 @@ const FEWEST_CONFIGS: usize = 15;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Installer {
     Tackroom,
+    Released,
     Agentgear,
     Rulesync,
 }
@@ -45,9 +46,11 @@ impl<'a> Entrant<'a> {
 
     pub fn install(&self) -> Argv {
         match self.installer {
-            Installer::Tackroom => Argv::new(&self.kit.tackroom).with(["install"]).with([&self.kit.sample]),
-            Installer::Agentgear => Argv::new(&self.kit.agentgear).with(["install"]),
-            Installer::Rulesync => Argv::new(&self.kit.rulesync[0])
+            Installer::Tackroom | Installer::Released => {
+                Argv::new(self.program()).with(["install"]).with([&self.kit.sample])
+            }
+            Installer::Agentgear => Argv::new(self.program()).with(["install"]),
+            Installer::Rulesync => Argv::new(self.program())
                 .with(&self.kit.rulesync[1..])
                 .with(["generate", "--global", "--targets", RULESYNC_TARGETS])
                 .with(["--features", "rules,mcp,hooks,commands,subagents,skills"]),
@@ -55,8 +58,16 @@ impl<'a> Entrant<'a> {
     }
 
     pub fn heal(&self) -> Argv {
-        let is_ours = self.installer == Installer::Tackroom;
-        Argv::new(if is_ours { &self.kit.tackroom } else { &self.kit.agentgear }).with(["heal"])
+        Argv::new(self.program()).with(["heal"])
+    }
+
+    fn program(&self) -> &Path {
+        match self.installer {
+            Installer::Tackroom => &self.kit.tackroom,
+            Installer::Released => &self.kit.released,
+            Installer::Agentgear => &self.kit.agentgear,
+            Installer::Rulesync => &self.kit.rulesync[0],
+        }
     }
 
     /// One figure of an install on a new machine.
@@ -101,7 +112,7 @@ impl<'a> Entrant<'a> {
         let configs = machine.files_holding("notes-remote")?;
         ensure!(configs >= FEWEST_CONFIGS, "{name:?} put the server into only {configs} files\n{output}");
         match self.installer {
-            Installer::Tackroom => verify_status(self.kit, machine, 1),
+            Installer::Tackroom | Installer::Released => verify_status(self.program(), machine, 1),
             Installer::Agentgear => {
                 // Of its 25 harnesses, one has no user scope.
                 let expected = if self.agents == Agents::Real { 24 } else { 22 };
@@ -115,9 +126,9 @@ impl<'a> Entrant<'a> {
 }
 
 /// Checks that `plugins` plugins are installed, that every harness is detected, and that no piece is missing.
-pub fn verify_status(kit: &Kit, machine: &Machine, plugins: usize) -> Result<()> {
+pub fn verify_status(tackroom: &Path, machine: &Machine, plugins: usize) -> Result<()> {
     let ask = |verb| -> Result<Value> {
-        Ok(serde_json::from_str(&machine.run(&Argv::new(&kit.tackroom).with([verb, "--json"]))?)?)
+        Ok(serde_json::from_str(&machine.run(&Argv::new(tackroom).with([verb, "--json"]))?)?)
     };
     for harness in list(&ask("detect")?) {
         ensure!(harness["installed"] == true, "{} is not detected: give it a program or a folder", harness["id"]);

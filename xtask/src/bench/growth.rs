@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::contenders::{install_from, verify_status};
 use super::kit::Kit;
 use super::machine::{Agents, Argv, Machine};
-use super::measure::medians;
 use super::plugins;
 
 /// One step of a series.
@@ -60,27 +59,23 @@ pub fn measure(kit: &Kit, work: Work) -> Result<Point> {
     };
     let (install, heal) = (install_from(kit, &source), Argv::new(&kit.tackroom).with(["heal"]));
     let install_peak = machine.peak(&install)?;
-    verify_status(kit, &machine, count)?;
+    verify_status(&kit.tackroom, &machine, count)?;
     let found = machine.run(&Argv::new("find").with([&machine.home]).with(["-name", &last_skill]))?;
     ensure!(found.lines().count() > 1, "{last_skill} is in no harness");
     for argv in [&install, &heal] {
         ensure!(machine.paths_written(argv)? == 0, "with {work}, a run that had nothing to do wrote to the home");
     }
 
-    let [cold] = medians([&|| {
+    let [cold] = kit.medians([&|| {
         let fresh = Machine::new(kit, Agents::StandIns)?;
         fresh.settle()?;
         fresh.time(&install)
     }])?;
-    let [again, healed] = medians([&|| machine.time(&install), &|| machine.time(&heal)])?;
-    let space = |folder| -> Result<f64> {
-        let report = machine.run(&Argv::new("du").with(["-sk"]).with([folder]))?;
-        Ok(report.split('\t').next().context("du printed nothing")?.parse::<f64>()? / 1024.0)
-    };
+    let [again, healed] = kit.medians([&|| machine.time(&install), &|| machine.time(&heal)])?;
     Ok(Point {
         work,
         milliseconds: [cold, again, healed],
         mebibytes: [install_peak, machine.peak(&install)?, machine.peak(&heal)?],
-        disk: (space(&source)?, space(&machine.home)?),
+        disk: (machine.disk_space(&source)?, machine.disk_space(&machine.home)?),
     })
 }

@@ -8,13 +8,23 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Row;
 use super::machine::{files_below, write};
+use super::row::Row;
 use crate::live::cache::Cache;
 use crate::live::recipes;
 
 pub const AGENTGEAR: &str = "0.1.5";
 pub const RULESYNC: &str = "17.0.0";
+pub const SKILLS: &str = "1.7.4";
+/// The commit of the last release.
+pub const RELEASED: &str = "6fe28ac";
+
+/// What the command line says about the programs.
+pub struct Choices<'a> {
+    pub tackroom: Option<&'a Path>,
+    pub released: Option<&'a Path>,
+    pub is_quick: bool,
+}
 
 /// Where everything is. What no chosen row needs is left empty.
 #[derive(Default, Serialize, Deserialize)]
@@ -23,6 +33,8 @@ pub struct Kit {
     pub sample: PathBuf,
     pub xtask: PathBuf,
     pub tackroom: PathBuf,
+    pub released: PathBuf,
+    pub is_quick: bool,
     /// Stripped hosts, with every harness and with claude alone.
     pub host: PathBuf,
     pub claude_host: PathBuf,
@@ -31,29 +43,40 @@ pub struct Kit {
     pub parser: PathBuf,
     /// Node, and the script that it runs.
     pub rulesync: Vec<PathBuf>,
+    pub skills: Vec<PathBuf>,
     /// The real claude and copilot, and what they need on PATH.
     pub real_agents: Vec<PathBuf>,
 }
 
 impl Kit {
-    pub fn provide(root: &Path, cache: &Cache, scratch: &Path, rows: &[Row], chosen: Option<&Path>) -> Result<Self> {
+    pub fn provide(root: &Path, cache: &Cache, scratch: &Path, rows: &[Row], choices: &Choices) -> Result<Self> {
         for (program, package) in [("/usr/bin/strace", "strace"), ("/usr/bin/time", "time")] {
             ensure!(Path::new(program).exists(), "the benchmark needs {program}: install the package `{package}`");
         }
         let needs = |users: &[Row]| users.iter().any(|row| rows.contains(row));
-        let sample = root.join("samples/field-notes").canonicalize()?;
+        let sample = root.join("crates/cli/samples/field-notes").canonicalize()?;
         let shop = Workshop { folder: cache.root.join("bench"), root, sample: &sample, scratch };
         // Copies, so that a build during the run changes nothing.
         let (xtask, tackroom) = (scratch.join("xtask"), scratch.join("tackroom"));
         fs::copy("/proc/self/exe", &xtask)?;
-        let built = match chosen {
+        let built = match choices.tackroom {
             Some(path) => path.to_owned(),
             None => shop.build(root, &["--package", "tackroom-cli"])?.join("tackroom"),
         };
         fs::copy(&built, &tackroom).with_context(|| format!("read {}", built.display()))?;
         let mut kit = Self { scratch: scratch.to_owned(), sample: sample.clone(), xtask, tackroom, ..Self::default() };
+        kit.is_quick = choices.is_quick;
 
         use Row::*;
+        if needs(&[Heal, HealReal, Many, Skills]) {
+            kit.released = match choices.released {
+                Some(path) => path.canonicalize().with_context(|| format!("read {}", path.display()))?,
+                None => shop.released()?,
+            };
+        }
+        if needs(&[Skills]) {
+            kit.skills = vec![cache.node()?, npm_peer(cache, "skills", SKILLS)?];
+        }
         if needs(&[Heal, HealReal, Install, InstallReal, Reinstall, Memory, Size]) {
             kit.agentgear = shop.agentgear_host("all")?;
         }
@@ -66,7 +89,7 @@ impl Kit {
                 shop.host("parse", "[dependencies]\nserde_json = \"1\"\n", include_str!("hosts/parse.rs"), "")?;
         }
         if needs(&[Install, Memory]) {
-            kit.rulesync = vec![cache.node()?, rulesync(&cache.root.join("rulesync"))?];
+            kit.rulesync = vec![cache.node()?, npm_peer(cache, "rulesync", RULESYNC)?];
         }
         if needs(&[HealReal, InstallReal]) {
             for agent in recipes::ALL.iter().filter(|agent| matches!(agent.id, "claude" | "copilot-cli")) {
@@ -79,16 +102,17 @@ impl Kit {
     }
 }
 
-/// The script of rulesync, installed into `prefix` unless it is there.
-fn rulesync(prefix: &Path) -> Result<PathBuf> {
-    let manifest = fs::read(prefix.join("node_modules/rulesync/package.json")).unwrap_or_default();
-    if !serde_json::from_slice::<Value>(&manifest).is_ok_and(|manifest| manifest["version"] == RULESYNC) {
+/// The script of a peer, installed into the cache unless it is there.
+fn npm_peer(cache: &Cache, name: &str, version: &str) -> Result<PathBuf> {
+    let prefix = cache.root.join(name);
+    let manifest = fs::read(prefix.join("node_modules").join(name).join("package.json")).unwrap_or_default();
+    if !serde_json::from_slice::<Value>(&manifest).is_ok_and(|manifest| manifest["version"] == version) {
         let mut npm = Command::new("npm");
-        npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"]).arg(prefix);
-        let status = npm.arg(format!("rulesync@{RULESYNC}")).stdout(Stdio::null()).status().context("start npm")?;
-        ensure!(status.success(), "npm could not install rulesync");
+        npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"]).arg(&prefix);
+        let status = npm.arg(format!("{name}@{version}")).stdout(Stdio::null()).status().context("start npm")?;
+        ensure!(status.success(), "npm could not install {name}");
     }
-    Ok(prefix.join("node_modules/.bin/rulesync"))
+    Ok(prefix.join("node_modules/.bin").join(name))
 }
 
 /// Builds outside the workspace, so that a host gets Cargo's own release profile and no feature of ours.
@@ -100,6 +124,23 @@ struct Workshop<'a> {
 }
 
 impl Workshop<'_> {
+    /// The binary of the last release, built once from its commit.
+    fn released(&self) -> Result<PathBuf> {
+        let folder = self.folder.join(format!("released-{RELEASED}"));
+        let binary = folder.join("target/release/tackroom");
+        if binary.exists() {
+            return Ok(binary);
+        }
+
+        fs::create_dir_all(&folder)?;
+        let mut unpack = Command::new("sh");
+        unpack.args(["-c", "git archive \"$0\" | tar -x -C \"$1\"", RELEASED]).arg(&folder).current_dir(self.root);
+        ensure!(unpack.status()?.success(), "the commit {RELEASED} is not here: fetch the whole history");
+        // In a target folder of its own, or its crates would pass for today's.
+        build_in(&folder, &folder.join("target"), &["--locked", "--package", "tackroom-cli"])?;
+        Ok(binary)
+    }
+
     fn tackroom_host(&self, features: &str) -> Result<PathBuf> {
         let library = serde_json::to_string(&self.root.join("crates/tackroom"))?;
         let tables = format!(
@@ -140,13 +181,16 @@ impl Workshop<'_> {
 
     /// The folder that holds the binaries.
     fn build(&self, folder: &Path, args: &[&str]) -> Result<PathBuf> {
-        let target = self.folder.join("target");
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        cargo.args(["build", "--release", "--target-dir"]).arg(&target).args(args).current_dir(folder);
-        let status = cargo.stdout(Stdio::null()).status().context("start cargo")?;
-        ensure!(status.success(), "{} does not build", folder.display());
-        Ok(target.join("release"))
+        build_in(folder, &self.folder.join("target"), args)
     }
+}
+
+fn build_in(folder: &Path, target: &Path, args: &[&str]) -> Result<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.args(["build", "--release", "--target-dir"]).arg(target).args(args).current_dir(folder);
+    let status = cargo.stdout(Stdio::null()).status().context("start cargo")?;
+    ensure!(status.success(), "{} does not build", folder.display());
+    Ok(target.join("release"))
 }
 
 /// Cargo goes by modification times.

@@ -92,7 +92,7 @@ impl Machine {
         command.args(&words[1..]).current_dir(&self.cwd).env_clear();
         command.env("HOME", &self.home).env("TMPDIR", self.file("tmp")).env("LANG", "C.UTF-8");
         command.env("PATH", self.path()).env("COPILOT_OFFLINE", "true");
-        command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+        command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DO_NOT_TRACK", "1");
         command.stdin(File::open(self.file("stdin"))?);
         command.stdout(self.fresh("stdout")?).stderr(self.fresh("stderr")?);
         let start = Instant::now();
@@ -156,9 +156,15 @@ impl Machine {
         Ok(changed + before.keys().filter(|path| !after.contains_key(*path)).count())
     }
 
+    /// The space that a folder takes, in MiB.
+    pub fn disk_space(&self, folder: &Path) -> Result<f64> {
+        let report = self.run(&Argv::new("du").with(["-sk"]).with([folder]))?;
+        Ok(report.split('\t').next().context("du printed nothing")?.parse::<f64>()? / 1024.0)
+    }
+
     /// How many files of the home hold `text`.
     pub fn files_holding(&self, text: &str) -> Result<usize> {
-        Ok(files_below(&self.home)?.iter().filter(|file| read_log(file).contains(text)).count())
+        Ok(self.run(&Argv::new("grep").with(["-rlF", text]).with([&self.home]))?.lines().count())
     }
 }
 
@@ -166,7 +172,7 @@ impl Machine {
 pub fn link_tools(scratch: &Path) -> Result<()> {
     let tools = scratch.join("tools");
     fs::create_dir_all(&tools)?;
-    let names = "bash cat du env find git ldd ln ls mkdir python3 rm sh sync tar true uname which";
+    let names = "bash cat du env find git grep ldd ln ls mkdir python3 rm sh sync tar true uname which";
     let found = names.split(' ').filter_map(|name| {
         ["/usr/bin", "/bin"].into_iter().map(|folder| Path::new(folder).join(name)).find(|path| path.exists())
     });

@@ -7,7 +7,9 @@ mod machine;
 mod measure;
 mod plugins;
 mod report;
+mod row;
 mod rows;
+mod setups;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +22,8 @@ use serde::{Deserialize, Serialize};
 use crate::live::cache::Cache;
 use crate::live::offline::{self, Job};
 use growth::Work;
-use kit::Kit;
+use kit::{Choices, Kit};
+use row::Row;
 
 /// The arguments of `cargo xtask bench`.
 #[derive(clap::Args)]
@@ -31,36 +34,18 @@ pub struct Args {
     /// The binary to measure [default: build it, with the release profile]
     #[arg(long, value_name = "PATH")]
     tackroom: Option<PathBuf>,
+    /// The released binary to measure beside it [default: build it from its commit]
+    #[arg(long, value_name = "PATH")]
+    released: Option<PathBuf>,
+    /// Try the rows with one round each and a tenth of the plugins; the figures mean little
+    #[arg(long, conflicts_with = "write")]
+    quick: bool,
+    /// Only build and fetch what the rows need
+    #[arg(long, conflicts_with = "write")]
+    prepare: bool,
     /// Measure every row, and put the tables into docs/performance.md
     #[arg(long, conflicts_with = "rows")]
     write: bool,
-}
-
-/// What can be measured by itself.
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
-enum Row {
-    /// A healthy heal
-    Heal,
-    /// The same, with the real claude and copilot on PATH
-    HealReal,
-    /// A cold install
-    Install,
-    /// The same, with the real claude and copilot on PATH
-    InstallReal,
-    /// An unchanged reinstall
-    Reinstall,
-    /// A hook through the runner
-    Hook,
-    /// The peak memory of an install
-    Memory,
-    /// One entry into a 20 MB config
-    BigConfig,
-    /// The size of a stripped host
-    Size,
-    /// Growth with 1, 10 and 100 plugins
-    Plugins,
-    /// Growth with 600 and 6,000 files
-    Files,
 }
 
 /// One trip into the sandbox.
@@ -83,13 +68,20 @@ pub fn run(root: &Path, args: &Args) -> Result<()> {
     let rows = if args.rows.is_empty() { Row::value_variants() } else { &args.rows };
     let cache = Cache::open()?;
     let scratch = tempfile::Builder::new().prefix("bench-").tempdir_in(&cache.root)?;
-    let kit = Kit::provide(root, &cache, scratch.path(), rows, args.tackroom.as_deref())?;
+    let choices =
+        Choices { tackroom: args.tackroom.as_deref(), released: args.released.as_deref(), is_quick: args.quick };
+    let kit = Kit::provide(root, &cache, scratch.path(), rows, &choices)?;
+    if args.prepare {
+        return Ok(());
+    }
     machine::link_tools(scratch.path())?;
     let setting = report::setting(scratch.path())?;
 
     let (mut lines, mut series, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for &row in rows {
         let works: &[Work] = match row {
+            Row::Plugins if args.quick => &[Work::Plugins(1), Work::Plugins(10)],
+            Row::Files if args.quick => &[Work::Files(60), Work::Files(600)],
             Row::Plugins => &[Work::Plugins(1), Work::Plugins(10), Work::Plugins(100)],
             Row::Files => &[Work::Files(600), Work::Files(6000)],
             _ => {

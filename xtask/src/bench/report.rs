@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::growth::Point;
-use super::kit::{AGENTGEAR, RULESYNC};
+use super::kit::{AGENTGEAR, RELEASED, RULESYNC, SKILLS};
 
 const BEGIN: &str = "<!-- bench:begin -->\n";
 const END: &str = "<!-- bench:end -->";
@@ -24,7 +24,8 @@ pub struct Line {
     pub peers: String,
     pub ratio: String,
     pub target: String,
-    pub holds: bool,
+    /// None for a figure that has no target.
+    pub holds: Option<bool>,
 }
 
 pub fn ms(time: f64) -> String {
@@ -54,7 +55,7 @@ pub fn setting(scratch: &Path) -> Result<String> {
     let memory = field("/proc/meminfo", "MemTotal").and_then(|kib| kib.trim_end_matches(" kB").parse::<f64>().ok());
     Ok(format!(
         "Measured on {}: {} cores of {}, {:.0} GiB, {}, {}, {}, load average {} at the start.\n\
-         The peers are agentgear {AGENTGEAR} and rulesync {RULESYNC}.\n",
+         The peers are agentgear {AGENTGEAR}, rulesync {RULESYNC} and skills {SKILLS}. The released binary is commit {RELEASED}.\n",
         ask("date", &["--utc", "+%F"])?,
         std::thread::available_parallelism()?,
         field("/proc/cpuinfo", "model name").unwrap_or_else(|| std::env::consts::ARCH.into()),
@@ -72,7 +73,7 @@ pub fn render(setting: &str, lines: &[Line], series: &[Vec<Point>]) -> String {
         text += "\n| what | tackroom | beside it | ratio | target | holds |\n|---|---|---|---|---|---|\n";
     }
     for Line { what, ours, peers, ratio, target, holds } in lines {
-        text += &format!("| {what} | {ours} | {peers} | {ratio} | {target} | {} |\n", verdict(*holds));
+        text += &format!("| {what} | {ours} | {peers} | {ratio} | {target} | {} |\n", holds.map_or("", verdict));
     }
     if !series.is_empty() {
         text += "\n| work | install | unchanged reinstall | heal | on disk | no faster than the work |\n";

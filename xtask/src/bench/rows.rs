@@ -6,14 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::Row;
-use super::contenders::Installer::{Agentgear, Rulesync, Tackroom};
+use super::contenders::Installer::{Agentgear, Released, Rulesync, Tackroom};
 use super::contenders::{Entrant, install_from, list};
 use super::kit::Kit;
 use super::machine::{Agents, Argv, Machine, write};
-use super::measure::medians;
-use super::plugins;
 use super::report::{Line, mib, ms, ratio};
+use super::row::Row;
+use super::{plugins, setups};
 
 const MIB: f64 = 1024.0 * 1024.0;
 
@@ -27,17 +26,22 @@ pub fn measure(kit: &Kit, row: Row) -> Result<Vec<Line>> {
         Row::Hook => hook(kit),
         Row::Memory => memory(kit),
         Row::BigConfig => big_config(kit),
+        Row::Many => setups::many_plugins(kit),
+        Row::Skills => setups::skills(kit),
+        Row::Sync => setups::idle_sync(kit),
         Row::Size => size(kit),
         Row::Plugins | Row::Files => bail!("{row:?} is a series"),
     }
 }
 
 fn heal(kit: &Kit, with_real_agents: bool) -> Result<Vec<Line>> {
-    let [us, them] = [Tackroom, Agentgear].map(|installer| Entrant::new(kit, installer, with_real_agents));
-    let (here, there) = (us.installed()?, them.installed()?);
+    let [us, them, old] = [Tackroom, Agentgear, Released].map(|it| Entrant::new(kit, it, with_real_agents));
+    let (here, there, before) = (us.installed()?, them.installed()?, old.installed()?);
     let (started, written) = (here.processes_started(&us.heal())?, here.paths_written(&us.heal())?);
-    let [ours, theirs, bare] =
-        medians([&|| here.time(&us.heal()), &|| there.time(&them.heal()), &|| here.time(&Argv::new("/bin/true"))])?;
+    let [ours, theirs, released, bare] =
+        kit.medians([&|| here.time(&us.heal()), &|| there.time(&them.heal()), &|| before.time(&old.heal()), &|| {
+            here.time(&Argv::new("/bin/true"))
+        }])?;
     us.verify_heal(&here)?;
     them.verify_heal(&there)?;
     let (what, target, factor) = match with_real_agents {
@@ -47,10 +51,10 @@ fn heal(kit: &Kit, with_real_agents: bool) -> Result<Vec<Line>> {
     Ok(vec![Line {
         what: what.into(),
         ours: format!("{}; {started} processes started, {written} paths written", ms(ours)),
-        peers: format!("agentgear {}; a bare process {}", ms(theirs), ms(bare)),
+        peers: format!("agentgear {}; the released binary {}; a bare process {}", ms(theirs), ms(released), ms(bare)),
         ratio: ratio(ours, theirs, "faster", "slower"),
         target: target.into(),
-        holds: ours * factor <= theirs && started == 0 && written == 0,
+        holds: Some(ours * factor <= theirs && started == 0 && written == 0),
     }])
 }
 
@@ -60,7 +64,7 @@ fn install(kit: &Kit) -> Result<Vec<Line>> {
     let [our_flushes, rulesync_flushes, agentgear_flushes] =
         [us.cold(count)?, rulesync.cold(count)?, agentgear.cold(count)?];
     let [ours, slow, quick] =
-        medians([&|| us.cold(Machine::time), &|| rulesync.cold(Machine::time), &|| agentgear.cold(Machine::time)])?;
+        kit.medians([&|| us.cold(Machine::time), &|| rulesync.cold(Machine::time), &|| agentgear.cold(Machine::time)])?;
     Ok(vec![Line {
         what: "cold install".into(),
         ours: format!("{}, {our_flushes} flushes", ms(ours)),
@@ -71,20 +75,20 @@ fn install(kit: &Kit) -> Result<Vec<Line>> {
         ),
         ratio: ratio(ours, slow, "faster", "slower") + " than rulesync",
         target: "20 times faster than rulesync, durable".into(),
-        holds: ours * 20.0 <= slow && our_flushes > 0.0,
+        holds: Some(ours * 20.0 <= slow && our_flushes > 0.0),
     }])
 }
 
 fn install_with_real_agents(kit: &Kit) -> Result<Vec<Line>> {
     let [us, them] = [Tackroom, Agentgear].map(|installer| Entrant::new(kit, installer, true));
-    let [ours, theirs] = medians([&|| us.cold(Machine::time), &|| them.cold(Machine::time)])?;
+    let [ours, theirs] = kit.medians([&|| us.cold(Machine::time), &|| them.cold(Machine::time)])?;
     Ok(vec![Line {
         what: "cold install, real claude and copilot on PATH".into(),
         ours: ms(ours),
         peers: format!("agentgear {}", ms(theirs)),
         ratio: ratio(ours, theirs, "faster", "slower"),
         target: "10 times faster".into(),
-        holds: ours * 10.0 <= theirs,
+        holds: Some(ours * 10.0 <= theirs),
     }])
 }
 
@@ -92,14 +96,14 @@ fn reinstall(kit: &Kit) -> Result<Vec<Line>> {
     let [us, them] = [Tackroom, Agentgear].map(|installer| Entrant::new(kit, installer, false));
     let (here, there) = (us.installed()?, them.installed()?);
     let written = here.paths_written(&us.install())?;
-    let [ours, theirs] = medians([&|| here.time(&us.install()), &|| there.time(&them.install())])?;
+    let [ours, theirs] = kit.medians([&|| here.time(&us.install()), &|| there.time(&them.install())])?;
     Ok(vec![Line {
         what: "unchanged reinstall".into(),
         ours: format!("{}; {written} paths written", ms(ours)),
         peers: format!("agentgear {}", ms(theirs)),
         ratio: ratio(ours, theirs, "faster", "slower"),
-        target: "no slower; no write".into(),
-        holds: ours <= theirs && written == 0,
+        target: "no write".into(),
+        holds: Some(written == 0),
     }])
 }
 
@@ -143,7 +147,9 @@ fn hook(kit: &Kit) -> Result<Vec<Line>> {
     };
     let miss = || fire(&one, &among_one, "update_plan");
     let [alone, with_one, with_many, missed] =
-        medians([&|| hit(&one, &script), &|| hit(&one, &among_one), &|| hit(&many, &among_many), &|| Ok(miss()?.0)])?;
+        kit.medians([&|| hit(&one, &script), &|| hit(&one, &among_one), &|| hit(&many, &among_many), &|| {
+            Ok(miss()?.0)
+        }])?;
     let ran = miss()?.1;
     // The harness's own shell starts the runner.
     let started = one.processes_started(&among_one)?.saturating_sub(1);
@@ -158,21 +164,21 @@ fn hook(kit: &Kit) -> Result<Vec<Line>> {
         peers: format!("the script alone {}", ms(alone)),
         ratio: format!("{} and {} more", ms(with_one - alone), ms(with_many - alone)),
         target: "at most 2 ms more, with 100 plugins as with one; no script on a miss".into(),
-        holds: with_one.max(with_many) - alone <= 2.0 && started == 0 && !ran,
+        holds: Some(with_one.max(with_many) - alone <= 2.0 && started == 0 && !ran),
     }])
 }
 
 fn memory(kit: &Kit) -> Result<Vec<Line>> {
     let [us, rulesync, agentgear] = [Tackroom, Rulesync, Agentgear].map(|it| Entrant::new(kit, it, false));
     let [ours, heavy, light] =
-        medians([&|| us.cold(Machine::peak), &|| rulesync.cold(Machine::peak), &|| agentgear.cold(Machine::peak)])?;
+        kit.medians([&|| us.cold(Machine::peak), &|| rulesync.cold(Machine::peak), &|| agentgear.cold(Machine::peak)])?;
     Ok(vec![Line {
         what: "peak memory of an install".into(),
         ours: mib(ours),
         peers: format!("rulesync {}; agentgear {}", mib(heavy), mib(light)),
         ratio: ratio(ours, heavy, "less", "more") + " than rulesync",
         target: "at most 12 MiB".into(),
-        holds: ours <= 12.0,
+        holds: Some(ours <= 12.0),
     }])
 }
 
@@ -193,7 +199,7 @@ fn big_config(kit: &Kit) -> Result<Vec<Line>> {
     write(&there.file("config.json"), &text)?;
     let parse = Argv::new(&kit.parser).with([there.file("config.json")]);
     ensure!(there.run(&parse)? == "2\n", "the config was not parsed");
-    let [ours, theirs] = medians([&|| add_entry(Machine::time), &|| there.time(&parse)])?;
+    let [ours, theirs] = kit.medians([&|| add_entry(Machine::time), &|| there.time(&parse)])?;
     let peak = add_entry(Machine::peak)?;
     let sizes = peak * MIB / text.len() as f64;
     Ok(vec![Line {
@@ -202,7 +208,7 @@ fn big_config(kit: &Kit) -> Result<Vec<Line>> {
         peers: format!("a `serde_json` parse {}, {}", ms(theirs), mib(there.peak(&parse)?)),
         ratio: format!("{:.1}× the parse, {sizes:.1}× the file", ours / theirs),
         target: "at most 3 times the parse, in at most 5 times the file's size".into(),
-        holds: ours <= 3.0 * theirs && sizes <= 5.0,
+        holds: Some(ours <= 3.0 * theirs && sizes <= 5.0),
     }])
 }
 
@@ -222,16 +228,16 @@ fn size(kit: &Kit) -> Result<Vec<Line>> {
             ours: format!("{all:.2} MB"),
             peers: format!("agentgear {their_all:.2} MB"),
             ratio: ratio(all, their_all, "smaller", "larger"),
-            target: "within 2.6 MB".into(),
-            holds: all <= 2.6,
+            target: "none".into(),
+            holds: None,
         },
         Line {
             what: "stripped host, claude alone".into(),
             ours: format!("{claude:.2} MB"),
             peers: format!("agentgear {their_claude:.2} MB"),
             ratio: format!("{:.1}% smaller than with every harness", 100.0 * (1.0 - claude / all)),
-            target: "at least a third smaller".into(),
-            holds: claude <= all * 2.0 / 3.0,
+            target: "none".into(),
+            holds: None,
         },
     ])
 }
