@@ -35,8 +35,8 @@ jobs:
       fail-fast: false
       matrix:
         steps:
-          - fmt clippy doc codegen tidy js python shell fuzz workflows msrv cross
-          - test features new-harness package explorer
+          - fmt clippy doc codegen tidy api js python shell fuzz workflows msrv cross
+          - test features new-harness package dist explorer
           - live
     runs-on: ubuntu-latest
     timeout-minutes: 90
@@ -45,7 +45,8 @@ jobs:
         with:
           # `cargo install --git` cannot fetch from a shallow clone.
           fetch-depth: 0
-      - run: rustup default stable
+      # The `api` step reads the JSON of this version's rustdoc. The job above has the newest Rust.
+      - run: rustup default 1.95.0 && rustup component add clippy rustfmt
       - uses: actions/setup-node@v4
         with:
           node-version: 22

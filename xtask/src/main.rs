@@ -1,7 +1,9 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod api;
 mod bench;
 mod codegen;
+mod dist;
 mod explorer;
 mod features;
 mod live;
@@ -25,8 +27,12 @@ enum Task {
     Tidy,
     /// Check that each feature of the library compiles alone, and brings no crate that it does not need
     Features,
-    /// Pack and verify the crates, then install the command from them and from git, and try it
+    /// Pack the crates, then install the command from them and from git, and try it
     Package,
+    /// Check that the public interface of the last release still holds
+    Api(api::Args),
+    /// Build the npm packages, the wheel, the archive and the installers for one target, in target/dist
+    Dist(dist::Args),
     /// Test the page of `tackroom explore` in headless Chromium
     Explorer(explorer::Args),
     /// Prove the sample plugin in real coding agents, offline, against a mock model
@@ -48,6 +54,8 @@ fn main() -> anyhow::Result<()> {
         Task::Explorer(args) => explorer::run(workspace_root(), &args),
         Task::Tidy => tidy::run(workspace_root()),
         Task::Features => features::run(workspace_root()),
+        Task::Api(args) => api::run(workspace_root(), &args),
+        Task::Dist(args) => dist::run(workspace_root(), &args),
         Task::Package => package::run(workspace_root()),
         Task::Live(args) => live::run(&args),
         Task::LiveInside(args) => live::run_inside(&args),

@@ -1,4 +1,4 @@
-//! `cargo xtask package`: the crates pack and verify, and both ways to install give a `tackroom` that works.
+//! `cargo xtask package`: the crates pack, and both ways to install give a `tackroom` that works.
 
 use std::{
     env, fs,
@@ -15,12 +15,12 @@ const CLI: &str = "tackroom-cli";
 const SAMPLE: &str = "samples/field-notes";
 
 pub fn run(root: &Path) -> Result<()> {
-    // Cargo keeps unpacked crates by this folder's path, so with an old path it would verify against old copies.
     let scratch = tempfile::Builder::new().prefix("tackroom-package-").tempdir()?;
     let scratch = scratch.path();
 
+    // The install below compiles every packed crate, so cargo need not verify each by itself.
     let mut package = cargo(scratch, root);
-    package.args(["package", "--quiet", "--locked", "--allow-dirty", "--workspace"]);
+    package.args(["package", "--quiet", "--locked", "--allow-dirty", "--no-verify", "--workspace"]);
     succeed(package.args(["--exclude=xtask", "--exclude=tackroom-tests"]))?;
     let crates = unpack(&scratch.join("target/package"), &scratch.join("crates"))?;
     let cli = &crates.iter().find(|(name, _)| name == CLI).context("the command line was not packed")?.1;
@@ -29,7 +29,7 @@ pub fn run(root: &Path) -> Result<()> {
         let relative = file.strip_prefix(&sample)?;
         ensure!(cli.join(SAMPLE).join(relative).exists(), "{CLI}'s package lacks the sample's {}", relative.display());
     }
-    println!("{} crates pack and verify, and the command line's has the whole sample", crates.len());
+    println!("{} crates pack, and the command line's has the whole sample", crates.len());
 
     // The packed crates stand in for published ones, with the versions of the rest that the workspace has locked.
     let patch = |(name, folder): &(String, PathBuf)| format!("{name} = {{ path = {folder:?} }}\n");

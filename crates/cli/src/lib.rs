@@ -1,13 +1,14 @@
 //! The `tackroom` command. It uses nothing but the `tackroom` library.
 
 mod commands;
+mod launcher;
 mod registry;
 mod ui;
 
 use std::{io, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
-use tackroom::{ErrorKind, Runner, Tackroom};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use tackroom::{ErrorKind, Host, Runner, Tackroom};
 
 use commands::{author, demo, inspect, install, mcp, uninstall};
 
@@ -56,7 +57,7 @@ enum Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let runner = tackroom::runner().named("tackroom");
-    match run(Cli::parse().command, runner) {
+    match start(&Cli::command().get_matches(), runner) {
         Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
@@ -85,9 +86,22 @@ fn explain(error: &anyhow::Error) -> String {
     causes.join(": ")
 }
 
-/// Whether it succeeded.
-fn run(command: Command, runner: Runner) -> anyhow::Result<bool> {
-    let tackroom = || Tackroom::new(runner.clone()).map(ui::attach);
+/// Whether the command succeeded.
+fn start(matches: &ArgMatches, runner: Runner) -> anyhow::Result<bool> {
+    let command = Cli::from_arg_matches(matches)?.command;
+    let mut host = tackroom::current_host();
+    let handover = host.as_mut().ok().and_then(|host| launcher::prepare(host, matches));
+
+    let succeeded = run(command, host, runner)?;
+    if let Some(handover) = handover {
+        handover.finish()?;
+    }
+    Ok(succeeded)
+}
+
+/// Not every command needs a host.
+fn run(command: Command, host: Result<Host, tackroom::Error>, runner: Runner) -> anyhow::Result<bool> {
+    let tackroom = || Tackroom::on(host.clone()?, runner.clone()).map(ui::attach);
     match command {
         Command::Install(command) => command.run(tackroom()?),
         Command::Update(command) => command.run(tackroom()?),

@@ -4,6 +4,10 @@ mod commands;
 mod docs;
 mod doctor;
 mod heal;
+#[cfg(target_os = "linux")]
+mod launcher;
+#[cfg(unix)]
+mod released;
 mod shell;
 #[cfg(unix)]
 mod sources;
