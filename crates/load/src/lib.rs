@@ -8,6 +8,7 @@ pub mod choice;
 pub mod front_matter;
 pub mod globs;
 mod json;
+pub mod lean;
 pub mod limits;
 mod loader;
 pub mod marketplace;

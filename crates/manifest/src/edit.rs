@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tackroom_core::{Error, ErrorKind};
 use tackroom_edit::{Document, Format, Scaffold, Step};
 
-use crate::{Entry, Manifest, Source, server};
+use crate::{Entry, Manifest, Source, fields::fault, server};
 
 /// A manifest under edit. Only a key whose meaning changes is touched.
 #[derive(Clone, Debug)]
@@ -45,6 +45,7 @@ impl Editor {
 
     /// Adds an entry at the end, or changes the one of that name in place.
     pub fn set(&mut self, name: &str, entry: &Entry) -> Result<(), Error> {
+        self.refuse_policy(name)?;
         if self.manifest.entries.get(name).is_some_and(|old| old.section() != entry.section()) {
             self.remove(name)?;
         }
@@ -71,8 +72,19 @@ impl Editor {
 
     /// Removes an entry, if it is there.
     pub fn remove(&mut self, name: &str) -> Result<(), Error> {
+        self.refuse_policy(name)?;
         let Some(section) = self.manifest.entries.get(name).map(Entry::section) else { return Ok(()) };
         self.change(|document| document.remove(&[section.into(), name.into()]))
+    }
+
+    fn refuse_policy(&self, name: &str) -> Result<(), Error> {
+        match self.manifest.entries.get(name) {
+            Some(Entry { source: Source::Policy(_), line, .. }) => {
+                let cause = format!("`{name}` is the `permissions` and `rules` of this file");
+                Err(fault(&self.path, *line, &cause, "edit them here, then run `sync`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn change(&mut self, edit: impl FnOnce(&mut Document) -> Result<(), tackroom_edit::Error>) -> Result<(), Error> {
@@ -131,13 +143,13 @@ fn keys(entry: &Entry) -> Vec<(&'static str, Value)> {
         Source::Typed(typed) => {
             vec![("source", json!(typed.text)), ("ref", json!(typed.reference)), ("path", json!(typed.path))]
         }
-        Source::Vendored => vec![("source", Value::Null), ("ref", Value::Null), ("path", Value::Null)],
+        Source::Vendored | Source::Policy(_) => ["source", "ref", "path"].map(|key| (key, Value::Null)).into(),
         Source::Server(table) => server::KEYS.iter().map(|key| (*key, json!(table.get(*key)))).collect(),
     };
 
     if entry.section() == "plugins" {
         keys.push(("only", json!(entry.only)));
-        keys.push(("pick", list(&entry.pick)));
+        keys.push(("pick", json!(entry.pick)));
         keys.push(("skip", list(&entry.skip)));
         keys.push(("options", if entry.options.is_empty() { Value::Null } else { json!(entry.options) }));
     }

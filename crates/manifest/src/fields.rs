@@ -98,6 +98,12 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// A fault at the line of one element of the list `key`.
+    pub fn fault_in_list(&self, key: &str, index: usize, cause: &str, remedy: &str) -> Error {
+        let element = self.table.get(key).and_then(|item| item.as_array()?.get(index));
+        fault(self.file.path, self.file.line_of(element.and_then(toml_edit::Value::span)), cause, remedy)
+    }
+
     pub fn table(&self, key: &str) -> Result<Option<Fields<'a>>, Error> {
         let table = self.typed(key, "a table", "{ … }", Item::as_table_like)?;
         Ok(table.map(|table| Fields { file: self.file, table, line: self.line_of(key) }))
@@ -133,7 +139,7 @@ impl<'a> Fields<'a> {
         self.table.get(key).map(to_json)
     }
 
-    fn line_of(&self, key: &str) -> usize {
+    pub fn line_of(&self, key: &str) -> usize {
         match self.table.get_key_value(key) {
             Some((key, _)) => self.file.line_of(key.span()),
             None => self.line,

@@ -9,6 +9,7 @@ mod fields;
 mod location;
 mod lock;
 mod model;
+pub mod policy;
 mod read;
 pub mod server;
 pub mod tokens;

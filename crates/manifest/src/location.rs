@@ -100,6 +100,17 @@ impl Location {
         Ok(request)
     }
 
+    /// The folder that a path in this manifest means.
+    pub(crate) fn folder(&self, text: &str) -> Result<PathBuf, Error> {
+        let folder = real(&self.base.join(self.with_home(text)));
+        if folder.is_dir() && self.is_inside(&folder) {
+            return Ok(folder);
+        }
+        let place = if self.project.is_some() { " in the project" } else { "" };
+        let error = Error::new(ErrorKind::Config, format!("there is no folder `{}`{place}", text.escape_debug()));
+        Err(error.with_hint("check the path; it starts at the manifest"))
+    }
+
     /// How to write `origin`, whose folder is absolute. The words of `known` are kept as far as they still fit.
     pub fn spell(&self, origin: &Origin, known: Option<&Typed>) -> Typed {
         let (address, reference) = match &origin.place {

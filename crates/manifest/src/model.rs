@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 use tackroom_core::Surface;
 
+use crate::policy::Policy;
+
 /// A checked `tackroom.toml`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Manifest {
@@ -14,7 +16,7 @@ pub struct Manifest {
     pub except: BTreeSet<String>,
     /// Whether a project commits the plugins' files too.
     pub vendor: bool,
-    /// Plugins and servers, which share one set of names.
+    /// Plugins, servers and the policy, which share one set of names.
     pub entries: BTreeMap<String, Entry>,
 }
 
@@ -31,8 +33,8 @@ pub struct Entry {
     pub except: BTreeSet<String>,
     /// The surfaces that it is limited to.
     pub only: Option<Vec<Surface>>,
-    /// The only pieces to install; all, if there are none.
-    pub pick: BTreeSet<String>,
+    /// The only pieces to install.
+    pub pick: Option<BTreeSet<String>>,
     /// Pieces not to install.
     pub skip: BTreeSet<String>,
     /// Pieces that are switched off.
@@ -52,6 +54,8 @@ pub enum Source {
     Server(Map<String, Value>),
     /// The copy that a vendored project has committed.
     Vendored,
+    /// The `permissions` and `rules` at the top of the manifest.
+    Policy(Policy),
 }
 
 /// A source as one would type it after `install`.
@@ -74,7 +78,7 @@ impl Entry {
             harnesses: None,
             except: BTreeSet::new(),
             only: None,
-            pick: BTreeSet::new(),
+            pick: None,
             skip: BTreeSet::new(),
             disabled: BTreeSet::new(),
             enabled: true,

@@ -8,10 +8,10 @@ use tackroom_load::Builder;
 use crate::{
     Entry, Manifest, Source, Typed,
     fields::{Fields, File},
-    server,
+    policy, server,
 };
 
-const TOP_KEYS: &[&str] = &["harnesses", "except", "vendor", "plugins", "servers"];
+const TOP_KEYS: &[&str] = &["harnesses", "except", "vendor", "permissions", "rules", "plugins", "servers"];
 const PLUGIN_KEYS: &[&str] = &["source", "ref", "path", "pick", "skip", "only", "options"];
 /// What plugins and servers both take.
 const SHARED_KEYS: &[&str] = &["harnesses", "except", "disabled", "enabled"];
@@ -31,6 +31,9 @@ impl Manifest {
             ..Self::default()
         };
 
+        if let Some(entry) = policy::read(&top)? {
+            manifest.entries.insert(policy::NAME.to_owned(), entry);
+        }
         for (name, fields) in top.tables("plugins")? {
             fields.refuse_unknown_keys(&[PLUGIN_KEYS, SHARED_KEYS].concat())?;
             let source = plugin_source(name, &fields, manifest.vendor)?;
@@ -56,7 +59,7 @@ impl Manifest {
             harnesses: harnesses(fields, "harnesses")?,
             except: harnesses(fields, "except")?.unwrap_or_default(),
             only: surfaces(fields)?,
-            pick: pieces(fields, "pick")?,
+            pick: fields.list("pick")?.map(BTreeSet::from_iter),
             skip: pieces(fields, "skip")?,
             disabled: pieces(fields, "disabled")?,
             enabled: fields.flag("enabled")?.unwrap_or(true),

@@ -51,6 +51,9 @@ fn a_fault_names_its_line_its_cause_and_a_remedy() {
         ("[servers.a]\nargs = []", "line 1: a server needs either", "`command`"),
         ("[servers.a]\nurl = 'https://a.example'\nenv = {}", "line 3: a remote server takes no `env`", "remove"),
         ("[servers.a]\nurl = 'a.example'", "line 2: this is not an address", "https://"),
+        ("[permissions]\nallow = []", "line 2: `allow` is refused", "remove"),
+        ("[permissions]\ndeny = [\n'Read(a)',\n'Bash(x',\n]", "line 4", ""),
+        ("rules = './r'\n[servers.policy]\ncommand = 'c'", "line 2: the name `policy` is taken", "rename"),
         ("vendor = true\nvendor = \n", "line 2", "TOML"),
         ("\n<<<<<<< HEAD\n=======\n>>>>>>> other\n", "line 2: a merge conflict", "markers"),
     ];

@@ -1,7 +1,7 @@
 use std::fs;
 
 use tackroom_core::Host;
-use tackroom_manifest::{Location, Typed};
+use tackroom_manifest::{Location, Manifest, Source, Typed};
 
 fn typed(text: &str) -> Typed {
     Typed { text: text.into(), ..Typed::default() }
@@ -61,4 +61,23 @@ fn a_linked_manifest_has_its_lock_and_its_folders_beside_the_real_file() {
     assert_eq!(location.lock, home.join("dotfiles/agents/tackroom.lock"));
     let request = location.request(&typed("~/dotfiles/mine")).unwrap();
     assert_eq!(location.spell(request.origin(), None), typed("../mine"));
+}
+
+#[test]
+fn permissions_and_rules_become_one_plugin() {
+    let project = tempfile::tempdir().unwrap();
+    fs::create_dir(project.path().join("notes")).unwrap();
+    fs::write(project.path().join("notes/sql.md"), "---\npaths: ['**/*.sql']\n---\nNo stars.\n").unwrap();
+    let location = Location::of(&Host::new("/nonexistent"), Some(project.path()));
+    let tree_of = |text: &str| {
+        let manifest = Manifest::parse(text, crate::path()).unwrap();
+        let Source::Policy(policy) = &manifest.entries["policy"].source else { panic!("no policy") };
+        policy.tree(&location)
+    };
+
+    let tree = tree_of("rules = './notes'\npermissions.deny = ['Read(.env)']").unwrap();
+    let plugin = tackroom_load::load(tree, &Default::default()).unwrap();
+    assert_eq!(plugin.permissions[0].rule, "Read(.env)");
+    assert_eq!(plugin.rules.len(), 1);
+    assert!(tree_of("rules = '..'").unwrap_err().message().contains("in the project"));
 }
