@@ -19,6 +19,11 @@ pub trait Backend: Sync {
         Vec::new()
     }
 
+    /// A folder of a project in which it writes a `.gitignore` if there is none, and the names that it lists there.
+    fn own_ignores(&self) -> Option<(&'static str, &'static [&'static str])> {
+        None
+    }
+
     /// What keeps a written piece from taking effect, read from the harness's own files.
     fn gates(&self, _cx: &Context<'_>, _piece: &Placed<'_>) -> Vec<Gate> {
         Vec::new()

@@ -76,6 +76,9 @@ const COMMANDS: Commands = Commands::STANDARD
 /// Each skill is a command too.
 pub const SKILLS: Skills = Skills::STANDARD.at_any_depth(true).invocation(Some(invoked_skill));
 
+/// What it installs into each config folder for the plugins there.
+pub const INSTALLED: &[&str] = &["node_modules", "package.json", "package-lock.json", "bun.lock"];
+
 /// A skill that is typed as a command ends in two lines about its folder, and then the arguments.
 fn invoked_skill(prompt: &str) -> Option<(&str, &str)> {
     let (_, end) = prompt.rsplit_once("\nBase directory for this skill: ")?;

@@ -115,6 +115,10 @@ impl Backend for Kilo {
             ))
     }
 
+    fn own_ignores(&self) -> Option<(&'static str, &'static [&'static str])> {
+        Some((".kilo", opencode::INSTALLED))
+    }
+
     fn paths(&self) -> Vec<(Category, Location)> {
         let user = ["kilo.jsonc", "kilo.json", "config.json", "opencode.jsonc", "opencode.json"]
             .map(|name| USER.at(name).note("merged with the other config files of this folder"));

@@ -100,6 +100,10 @@ impl Backend for OpenCode {
         Ok(with_instructions(NAMES.layout(cx, &folder, Vec::new()).mcp(servers), cx, &folder, main))
     }
 
+    fn own_ignores(&self) -> Option<(&'static str, &'static [&'static str])> {
+        Some((".opencode", opencode::INSTALLED))
+    }
+
     fn paths(&self) -> Vec<(Category, Location)> {
         let mut configs = vec![
             USER.at("opencode.jsonc").note("under ~/.config on Windows too; beats opencode.json beside it"),
