@@ -81,8 +81,11 @@ fn build_wheel(release: &Release, args: &Args) -> Result<PathBuf> {
         maturin.args(["--target", target]);
     }
     if release.platform.os == "linux" {
-        // A static binary asks nothing of the system, so it has both tags. It is checked below.
-        maturin.args(["--auditwheel", "skip", "--compatibility", "manylinux_2_17", "musllinux_1_1"]);
+        // A static binary asks nothing of the system, which `check_needs_no_runtime` makes sure of.
+        maturin.args(["--auditwheel", "skip", "--compatibility", "manylinux_2_17"]);
+        if release.target.ends_with("-musl") {
+            maturin.arg("musllinux_1_1");
+        }
     }
     if release.platform.os != "darwin" {
         maturin.args(["--", "-C", "target-feature=+crt-static"]);
