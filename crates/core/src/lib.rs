@@ -10,6 +10,8 @@ mod facts;
 mod backend;
 #[doc(hidden)]
 pub mod body;
+#[doc(hidden)]
+pub mod carried;
 mod context;
 pub mod dialect;
 pub mod digest;

@@ -23,12 +23,25 @@ pub enum Surface {
     Instructions,
     /// The program that draws the status line.
     StatusLine,
+    /// Rules that deny a tool call, or have the user decide on it.
+    Permissions,
+    /// Text that reaches the model when the work touches a matching file.
+    Rules,
 }
 
 impl Surface {
     /// Every surface, in the order of reports.
-    pub const ALL: &[Self] =
-        &[Self::Mcp, Self::Hooks, Self::Commands, Self::Subagents, Self::Skills, Self::Instructions, Self::StatusLine];
+    pub const ALL: &[Self] = &[
+        Self::Mcp,
+        Self::Hooks,
+        Self::Commands,
+        Self::Subagents,
+        Self::Skills,
+        Self::Instructions,
+        Self::StatusLine,
+        Self::Permissions,
+        Self::Rules,
+    ];
 
     /// The name on the command line and in JSON.
     pub const fn as_str(self) -> &'static str {
@@ -40,6 +53,8 @@ impl Surface {
             Self::Skills => "skills",
             Self::Instructions => "instructions",
             Self::StatusLine => "status-line",
+            Self::Permissions => "permissions",
+            Self::Rules => "rules",
         }
     }
 }

@@ -39,6 +39,12 @@ pub fn pieces(plugin: &Plugin) -> BTreeSet<String> {
     if plugin.status_line.is_some() {
         add(Surface::StatusLine, STATUS_LINE);
     }
+    for permission in &plugin.permissions {
+        add(Surface::Permissions, &permission.rule);
+    }
+    for rule in &plugin.rules {
+        add(Surface::Rules, &rule.name);
+    }
     found
 }
 
@@ -154,6 +160,8 @@ fn drop_pieces(plugin: &mut Plugin, settings: &Settings) {
     plugin.commands.retain(|command| settings.wants(Surface::Commands, &command.name));
     plugin.subagents.retain(|subagent| settings.wants(Surface::Subagents, &subagent.name));
     plugin.skills.retain(|skill| settings.wants(Surface::Skills, &skill.name));
+    plugin.permissions.retain(|permission| settings.wants(Surface::Permissions, &permission.rule));
+    plugin.rules.retain(|rule| settings.wants(Surface::Rules, &rule.name));
     if !settings.wants(Surface::Hooks, HOOK_MODULES) {
         plugin.hook_extras.remove(HOOK_MODULES);
         plugin.native_parts.retain(|part| part != HOOK_MODULES);

@@ -61,7 +61,7 @@ pub struct Changes {
     /// Where.
     #[command(flatten)]
     pub target: Target,
-    /// Only these surfaces: mcp, hooks, commands, subagents, skills, instructions, status-line
+    /// Only these surfaces: mcp, hooks, commands, subagents, skills, instructions, status-line, permissions, rules
     #[arg(long, value_name = "SURFACE", value_delimiter = ',')]
     pub only: Vec<Surface>,
     /// Show the diff of each file, and write nothing

@@ -38,6 +38,12 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
     .guard(Guard::Answer);
 
 /// Old builds know no key for the address but `serverUrl`.
+const RULES: Rules = Rules::STANDARD
+    .key("globs")
+    .form(GlobForm::Quoted)
+    .scoped_line(Some("trigger: glob"))
+    .always_line(Some("trigger: always_on"));
+
 const MCP: Mcp =
     Mcp::STANDARD.http_type(None).sse(false).url_key("serverUrl").their_keys(&["disabled", "disabledTools"]);
 
@@ -95,6 +101,7 @@ pub fn layout(cx: &Context<'_>, home: Root, memory: &str) -> Layout {
         .commands_as_skills()
         .subagents(Places::new(folder.join("agents")).maybe([loose.join("agents")]), Subagents::STANDARD)
         .skills(skills.above((!cx.is_project()).then(|| Root::PROJECT.at(".agents/skills"))))
+        .rules(loose.join("rules").evidence(Evidence::Reported), RULES)
         .instructions_file(Places::new(folder.join("rules/AGENTS.md")).also(memories), "")
         .support(in_folder, Support::File(folder.join("plugin.json"), manifest))
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Context, Layout, Location, Root,
-    dialect::{Subagents, ToolList},
+    dialect::{GlobForm, Rules, Subagents, ToolList},
     layout::{HookCall, Hooks, Places},
     protocol::{Answer, Can, Event, Guard, Protocol, Reply, Shell, Tool},
 };
@@ -127,10 +127,18 @@ const SUBAGENTS: Subagents = Subagents::STANDARD.suffix(".agent.md").tool_list(T
     Tool::named("TodoWrite", "todo"),
 ]);
 
-/// Serves commands, subagents, skills and instructions from `folder`, beside the other places of the last two.
+const RULES: Rules = Rules::STANDARD
+    .suffix(".instructions.md")
+    .key("applyTo")
+    .form(GlobForm::Quoted)
+    .always_line(Some("applyTo: \"**\""));
+
+/// Serves commands, subagents, skills, rules and instructions from `folder`, beside the other places of the last two.
 pub fn prompts(cx: &Context<'_>, folder: &Location, skills: Vec<Location>, instructions: Vec<Location>) -> Layout {
     let own = folder.join(format!("instructions/{}.instructions.md", cx.plugin.name));
+    let other_rules = cx.is_project().then(|| Root::PROJECT.at(".claude/rules"));
     Layout::new()
+        .rules(Places::new(folder.join("instructions")).also(other_rules), RULES)
         .commands_as_skills()
         .subagents(Places::new(folder.join("agents")).unique_names(), SUBAGENTS)
         .skills(Places::new(folder.join("skills")).also(skills).unique_names())

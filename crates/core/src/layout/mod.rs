@@ -226,8 +226,15 @@ impl Layout {
             Surface::Skills => in_tree || self.skills.is_some(),
             Surface::Instructions => self.instructions.is_some(),
             Surface::StatusLine => self.status_line.is_some(),
+            Surface::Permissions => self.permissions.is_some() || self.hooks.is_some(),
+            Surface::Rules => self.rules.is_some() || self.hooks.is_some() || self.instructions.is_some(),
         };
         let reason = self.reasons.iter().find(|(without, _)| *without == surface);
-        if served { Ok(()) } else { Err(reason.map_or("it has no such feature", |(_, reason)| reason)) }
+        match reason {
+            _ if served => Ok(()),
+            Some((_, reason)) => Err(reason),
+            None if surface == Surface::Permissions => Err("it has no hook that could enforce a rule"),
+            None => Err("it has no such feature"),
+        }
     }
 }

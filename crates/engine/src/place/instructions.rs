@@ -7,6 +7,7 @@ use tackroom_core::Surface;
 use super::{
     cover::{self, Choice, Options, Reader, Spot},
     ground::{Clash, Ground, Served},
+    rules::needs_instructions,
 };
 
 /// One file that takes the instructions, in the manner of the target `writer`.
@@ -14,6 +15,8 @@ pub struct InstructionsFile {
     pub path: PathBuf,
     pub writer: usize,
     pub served: Vec<Served>,
+    /// Every target that may read it, whether it is meant for that one or not.
+    pub read_by: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -44,6 +47,7 @@ pub fn place(ground: &Ground<'_>) -> Instructions {
             path: choice.spot.path.clone(),
             writer: readers[choice.writer].target,
             served,
+            read_by: read_by(ground, &choice.spot),
         });
     }
 
@@ -62,14 +66,33 @@ pub fn place(ground: &Ground<'_>) -> Instructions {
 fn readers(ground: &Ground<'_>) -> Vec<Reader> {
     let mut readers = Vec::new();
     for (index, target) in ground.targets.iter().enumerate() {
-        if let Some(instructions) = &target.layout.instructions
-            && let Some(mut reader) = ground.reader(index, Surface::Instructions, &instructions.places)
-        {
-            follow_chain(ground, &mut reader);
-            readers.push(reader);
-        }
+        let surface = if ground.plugin.rules.iter().any(|rule| needs_instructions(target, rule)) {
+            Surface::Rules
+        } else if target.departed || target.takes_instructions(ground.plugin) {
+            Surface::Instructions
+        } else {
+            continue;
+        };
+        readers.extend(reader(ground, index, surface));
     }
     readers
+}
+
+fn reader(ground: &Ground<'_>, index: usize, surface: Surface) -> Option<Reader> {
+    let instructions = ground.targets[index].layout.instructions.as_ref()?;
+    let mut reader = ground.reader(index, surface, &instructions.places)?;
+    follow_chain(ground, &mut reader);
+    Some(reader)
+}
+
+fn read_by(ground: &Ground<'_>, file: &Spot) -> Vec<usize> {
+    let mut targets = Vec::new();
+    for index in 0..ground.targets.len() {
+        if reader(ground, index, Surface::Rules).is_some_and(|reader| reader.is_served_by(file)) {
+            targets.push(index);
+        }
+    }
+    targets
 }
 
 fn serve(ground: &Ground<'_>, reader: &Reader, choice: &Choice, choices: &[Choice]) -> Served {

@@ -9,6 +9,7 @@ mod ground;
 mod hooks;
 mod instructions;
 mod names;
+mod rules;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use tackroom_core::Surface;
 pub use forms::{Form, command_files};
 pub use ground::{Clash, Ground, HeldFile, Served};
 pub use names::{Candidate, IsThere, Named};
+pub use rules::needs_instructions;
 pub use target::Target;
 
 use crate::paths::below;
@@ -42,6 +44,8 @@ pub struct Slot<'a> {
 pub struct Placement<'a> {
     pub slots: Vec<Slot<'a>>,
     pub instructions: Instructions,
+    /// One for each of the plugin's path rules, in their order.
+    pub rules: Vec<rules::Ways>,
     /// For each target, which of several places takes the hook of an event.
     hooks: Vec<Vec<(&'static str, usize)>>,
 }
@@ -71,10 +75,14 @@ pub fn place<'a>(ground: &Ground<'a>, recognisers: &Recognisers<'_>) -> Placemen
         }
     }
 
-    if ground.plugin.instructions.is_some() {
+    let plugin = ground.plugin;
+    if plugin.instructions.is_some() || !plugin.rules.is_empty() {
         placement.instructions = instructions::place(ground);
     }
-    if !ground.plugin.hooks.is_empty() {
+    for rule in &plugin.rules {
+        placement.rules.push(rules::place(ground, rule, &placement.instructions));
+    }
+    if !plugin.hooks.is_empty() || !plugin.permissions.is_empty() || !plugin.rules.is_empty() {
         for target in ground.targets {
             placement.hooks.push(hooks::place(ground, target, recognisers.hook_script));
         }

@@ -1,6 +1,6 @@
 //! A harness that a plugin goes into.
 
-use tackroom_core::{Backend, Gate, Layout, Surface};
+use tackroom_core::{Backend, Gate, Layout, Surface, plugin::Plugin};
 
 /// One harness, with its layout for this plugin and what the user chose for it.
 pub struct Target {
@@ -13,11 +13,19 @@ pub struct Target {
     /// What its version is too old for: one surface, or with none all of them.
     #[expect(dead_code)]
     pub version_gates: Vec<(Option<Surface>, Gate)>,
+    /// The pieces of an import that it loads already.
+    pub has: Vec<Had>,
+}
+
+/// A piece that a harness loads without us.
+pub struct Had {
+    pub surface: Surface,
+    pub name: String,
 }
 
 impl Target {
     pub fn new(backend: &'static dyn Backend, layout: Layout, only: Option<Vec<Surface>>) -> Self {
-        Self { backend, layout, only, departed: false, version_gates: Vec::new() }
+        Self { backend, layout, only, departed: false, version_gates: Vec::new(), has: Vec::new() }
     }
 
     pub fn id(&self) -> &'static str {
@@ -27,6 +35,15 @@ impl Target {
     /// The harness's name, for a sentence.
     pub fn name(&self) -> &'static str {
         self.backend.info().name
+    }
+
+    /// Whether it takes one piece: one that it loads already, from a file of the user's, is not given again.
+    pub fn takes_piece(&self, surface: Surface, name: &str) -> bool {
+        self.takes(surface) && !self.has.iter().any(|had| had.surface == surface && had.name == name)
+    }
+
+    pub fn takes_instructions(&self, plugin: &Plugin) -> bool {
+        plugin.instructions.is_some() && self.takes_piece(Surface::Instructions, &plugin.name)
     }
 
     pub fn takes(&self, surface: Surface) -> bool {

@@ -38,6 +38,8 @@ pub struct Piece {
     pub name: String,
     /// Its name in the harness.
     pub installed_as: String,
+    /// For a rule that the runner carries: the event at which it does. The gates of that hook are the piece's.
+    pub carrier: Option<&'static str>,
     /// The items that are the piece, the main one first.
     pub items: Vec<usize>,
     /// Groups of items without which it does not load.
@@ -57,6 +59,7 @@ impl Piece {
             surface,
             name: name.to_owned(),
             installed_as: name.to_owned(),
+            carrier: None,
             items: Vec::new(),
             needs: Vec::new(),
             refusal: None,
@@ -129,6 +132,8 @@ pub fn names_on(plugin: &Plugin, surface: Surface) -> Vec<&str> {
         Surface::Skills => plugin.skills.iter().map(|prompt| prompt.name.as_str()).collect(),
         Surface::Instructions => plugin.instructions.iter().map(|_| plugin.name.as_str()).collect(),
         Surface::StatusLine => plugin.status_line.iter().map(|_| plugin.name.as_str()).collect(),
+        Surface::Permissions => plugin.permissions.iter().map(|permission| permission.rule.as_str()).collect(),
+        Surface::Rules => plugin.rules.iter().map(|rule| rule.name.as_str()).collect(),
         _ => Vec::new(),
     };
 

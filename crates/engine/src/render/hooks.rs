@@ -13,33 +13,44 @@ use super::{
 use crate::{ledger::ClaimKind, place::Target};
 
 impl Renderer<'_> {
-    pub(super) fn hooks(&mut self, which: usize, target: &Target) {
-        let (Some(route), Some(protocol)) = (&target.layout.hooks, target.backend.info().protocol) else { return };
-        if !target.takes(Surface::Hooks) {
-            return;
-        }
-        let names = names_on(self.input.plugin, Surface::Hooks);
-        let mut pieces: Vec<_> = names.iter().map(|name| self.hook_piece(name, protocol)).collect();
-        let carrier = |piece: &Piece| protocol.carrier(&piece.name).filter(|_| piece.refusal.is_none());
-        let is_used = |event: &&Event| pieces.iter().filter_map(carrier).any(|used| used.ours == event.ours);
-        let events: Vec<&Event> = protocol.events.iter().filter(is_used).collect();
-        if !events.is_empty() {
-            let wants = self.register(which, route, protocol, &events);
-            let supports = self.supports(target, Surface::Hooks);
-            for piece in &mut pieces {
-                let Some(carrier) = carrier(piece) else { continue };
-                piece.items = events
-                    .iter()
-                    .zip(&wants)
-                    .filter(|(event, _)| event.ours == carrier.ours)
-                    .map(|(_, want)| *want)
-                    .collect();
-                piece.items.dedup();
-                piece.installed_as = carrier.ours.to_owned();
-                piece.needs.push(supports);
+    /// Registers the plugin's hooks, and the events that carry some of `rules`. Lists both as the harness's pieces.
+    pub(super) fn hooks(&mut self, which: usize, target: &Target, rules: Vec<Piece>) {
+        let mut pieces = rules;
+        if let (Some(route), Some(protocol)) = (&target.layout.hooks, target.backend.info().protocol) {
+            self.hand_to_runner(self.shared_hook_owner(target, route), target, &mut pieces);
+            for name in names_on(self.input.plugin, Surface::Hooks) {
+                if target.takes_piece(Surface::Hooks, name) {
+                    pieces.push(self.hook_piece(name, protocol));
+                }
             }
+            self.register_pieces(which, route, protocol, &mut pieces);
         }
         self.out.shares[which].pieces.append(&mut pieces);
+    }
+
+    fn register_pieces(&mut self, which: usize, route: &Hooks, protocol: &Protocol, pieces: &mut [Piece]) {
+        let carrier = |piece: &Piece| match piece.surface {
+            Surface::Hooks if piece.refusal.is_none() => protocol.carrier(&piece.name),
+            _ => protocol.event(piece.carrier?),
+        };
+        let is_used = |event: &&Event| pieces.iter().filter_map(carrier).any(|used| used.ours == event.ours);
+        let events: Vec<&Event> = protocol.events.iter().filter(is_used).collect();
+        if events.is_empty() {
+            return;
+        }
+
+        let calls = self.register(which, route, protocol, &events);
+        let supports = self.supports(&self.input.targets[which], Surface::Hooks);
+        for piece in pieces {
+            let Some(carrier) = carrier(piece) else { continue };
+            let own_calls = events.iter().zip(&calls).filter(|(event, _)| event.ours == carrier.ours);
+            piece.items.splice(0..0, own_calls.map(|(_, item)| *item));
+            piece.items.dedup();
+            piece.needs.push(supports);
+            if piece.surface == Surface::Hooks {
+                piece.installed_as = carrier.ours.to_owned();
+            }
+        }
     }
 
     /// The handlers of one event are one piece, which runs if any of them can.

@@ -18,16 +18,28 @@ impl Renderer<'_> {
     pub(super) fn instructions(&mut self) {
         let plugin = self.input.plugin;
         let placed = &self.input.placement.instructions;
-        let Some(text) = &plugin.instructions else { return };
-        let text = self.with_variables(text, &Prompt::default());
+        let targets = self.input.targets;
 
-        for file in &placed.files {
-            let writer = &self.input.targets[file.writer];
+        for (index, file) in placed.files.iter().enumerate() {
+            let readers: Vec<_> =
+                file.served.iter().filter(|it| targets[it.target].takes_instructions(plugin)).collect();
+            let mut texts = self.rules_in_instructions(index);
+            if let Some(text) = &plugin.instructions
+                && (!readers.is_empty() || texts.is_empty())
+            {
+                texts.insert(0, self.with_variables(text, &Prompt::default()).trim_end().to_owned());
+            }
+            if texts.is_empty() {
+                continue;
+            }
+
+            let writer = &targets[file.writer];
             let mut written = Piece::new(Surface::Instructions, &plugin.name);
-            written.items.push(self.add_instructions(writer, &file.path, &text));
+            written.items.push(self.add_instructions(writer, &file.path, &texts.join("\n\n")));
             written.needs.push(self.supports(writer, Surface::Instructions));
+            self.list_rules_in_instructions(index, &written);
 
-            for served in &file.served {
+            for served in readers {
                 let mut piece = written.clone();
                 piece.doubles.clone_from(&served.doubles);
                 piece.gates.extend(served.shadow.clone());
@@ -36,9 +48,13 @@ impl Renderer<'_> {
         }
 
         for (target, clash) in &placed.refused {
-            let mut piece = Piece::new(Surface::Instructions, &plugin.name);
-            piece.refusal = Some(Refusal::Conflict(clash.clone()));
-            self.out.shares[*target].pieces.push(piece);
+            let refusal = Refusal::Conflict(clash.clone());
+            self.refuse_rules(*target, &refusal);
+            if targets[*target].takes_instructions(plugin) {
+                let mut piece = Piece::new(Surface::Instructions, &plugin.name);
+                piece.refusal = Some(refusal);
+                self.out.shares[*target].pieces.push(piece);
+            }
         }
     }
 

@@ -5,8 +5,10 @@ mod desired;
 mod hooks;
 mod instructions;
 mod mcp;
+mod permissions;
 mod prompts;
 mod renderer;
+mod rules;
 mod skills;
 mod subagents;
 mod text;
@@ -28,7 +30,9 @@ pub fn render(input: Input<'_>) -> Desired {
         }
         renderer.unserved(which, target);
         renderer.servers(which, target);
-        renderer.hooks(which, target);
+        let mut rules = renderer.permissions(target);
+        rules.extend(renderer.rules_by_hook(which, target));
+        renderer.hooks(which, target, rules);
         renderer.status_line(which, target);
         renderer.tree(which, target);
     }
@@ -36,6 +40,7 @@ pub fn render(input: Input<'_>) -> Desired {
         renderer.prompt(slot);
     }
     renderer.instructions();
+    renderer.rule_files();
 
     for share in &mut renderer.out.shares {
         share.pieces.sort_by_key(|piece| piece.surface);
@@ -50,7 +55,9 @@ impl Renderer<'_> {
         let share = &mut self.out.shares[which];
 
         for &surface in Surface::ALL {
+            // A deny rule that is not served is a lost restriction, and is listed as one.
             if target.takes(surface)
+                && surface != Surface::Permissions
                 && let Err(reason) = target.layout.serves(surface)
             {
                 for name in names_on(plugin, surface) {

@@ -130,7 +130,7 @@ impl<'a> Renderer<'a> {
         self.out.add_group(items)
     }
 
-    fn add_support(&mut self, support: &Support) -> Option<usize> {
+    pub fn add_support(&mut self, support: &Support) -> Option<usize> {
         Some(match support {
             Support::File(location, value) => self.add_file(self.resolve(location), Draft::text(json_text(value))),
             Support::Key(config, key, value) => {

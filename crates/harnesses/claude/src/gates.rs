@@ -9,7 +9,7 @@ use tackroom_core::{
 use crate::{HOME, STATE, SYSTEM};
 
 pub(crate) fn of(cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
-    if piece.surface == Surface::Instructions {
+    if piece.is_on(&[Surface::Instructions, Surface::Permissions, Surface::Rules]) {
         return Vec::new();
     }
     // Its project is the folder in which the session starts, not the git root.

@@ -62,6 +62,8 @@ impl Backend for Claude {
             )
             .tree(tree.note("a whole plugin, which loads as `<plugin>@skills-dir`"))
             .instructions_file(instructions(cx, &root), "")
+            .permissions(Permissions::Native(settings.clone()))
+            .rules(root.join("rules"), Rules::STANDARD)
             .status_line(settings, &["statusLine"]))
     }
 

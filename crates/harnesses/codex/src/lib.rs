@@ -2,6 +2,7 @@
 
 mod gates;
 mod hooks;
+mod permissions;
 
 use tackroom_core::{family::entry_checks, prelude::*};
 
@@ -76,6 +77,7 @@ impl Backend for Codex {
         Ok(Layout::new()
             .mcp(Servers::new(config, MCP).layers([HOME.at("config.toml"), Root::PROJECT.at(".codex/config.toml")]))
             .hooks(Hooks::ByEvent(vec![(hooks, &["hooks"])], hooks::group))
+            .permissions(Permissions::File(root.join(format!("rules/{}.rules", cx.plugin.name)), permissions::line))
             .commands_as_skills()
             // It ignores `disable-model-invocation`.
             .command_skill_files(&[("agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n")])

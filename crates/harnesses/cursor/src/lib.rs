@@ -44,6 +44,13 @@ const SUBAGENTS: Subagents = Subagents::STANDARD
     .renames(&[("background", "is_background")])
     .finish(Some(|facts, keys| keys.extend(facts.read_only.then(|| ("readonly".into(), json!(true))))));
 
+const RULES: Rules = Rules::STANDARD
+    .suffix(".mdc")
+    .key("globs")
+    .form(GlobForm::Bare)
+    .scoped_line(Some("alwaysApply: false"))
+    .always_line(Some("alwaysApply: true"));
+
 struct Cursor;
 
 impl Backend for Cursor {
@@ -76,7 +83,9 @@ impl Backend for Cursor {
             .skills(skills);
         let header = "---\nalwaysApply: true\n---\n\n";
         Ok(if cx.is_project() {
+            // The user's own rules reach only projects below the home folder, so there a hook brings path rules.
             layout
+                .rules(root.join("rules"), RULES)
                 .instructions_file(Places::new(rule).also([beside("AGENTS.md")]).maybe([imported("CLAUDE.md")]), header)
                 .without(Surface::StatusLine, "its status line is a setting of the user's")
         } else {

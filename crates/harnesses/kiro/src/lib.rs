@@ -80,6 +80,8 @@ fn unapproved_variable(cx: &Context<'_>, piece: &Placed<'_>) -> Option<Gate> {
     Some(Gate::new(GateKind::Approval, detail, fix).at(ide_settings().resolve(cx)))
 }
 
+const RULES: Rules = Rules::STANDARD.key("fileMatchPattern").scoped_line(Some("inclusion: fileMatch"));
+
 struct Kiro;
 
 impl Backend for Kiro {
@@ -100,6 +102,7 @@ impl Backend for Kiro {
             .commands_as_skills()
             .subagents(folder("agents"), SUBAGENTS)
             .skills(folder("skills"))
+            .rules(root.join("steering").evidence(Evidence::Reported), RULES)
             .instructions_file(steering, "")
             .without(Surface::StatusLine, "it has no status line"))
     }

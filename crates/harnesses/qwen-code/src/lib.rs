@@ -82,6 +82,7 @@ impl Backend for QwenCode {
             .commands(places("commands"), gemini::COMMANDS)
             .subagents(places("agents"), SUBAGENTS)
             .skills(places("skills").also([cx.either(Root::HOME.at(".agents/skills"), ".agents/skills")]))
+            .rules(root.join("rules"), Rules::STANDARD)
             .instructions_file(rule.also(["QWEN.md", "AGENTS.md"].map(|name| cx.either(HOME.at(name), name))), "")
             .without(Surface::StatusLine, "its status line is a setting of the user's");
         Ok(if cx.is_project() { layout } else { layout.status_line(settings, &["ui", "statusLine"]) })

@@ -1,5 +1,7 @@
 //! The agent that is built into Zed.
 
+mod permissions;
+
 use tackroom_core::prelude::*;
 
 /// A variable that Zed reads on Linux alone.
@@ -83,7 +85,13 @@ impl Backend for Zed {
             let skills = Places::new(Root::HOME.at(".agents/skills")).above([Root::PROJECT.at(".agents/skills")]);
             (skills, Places::new(CONFIG.at("AGENTS.md")))
         };
-        Ok(Layout::new()
+        let layout = if cx.is_project() {
+            Layout::new()
+                .without(Surface::Permissions, "it has no hooks, and its tool permissions are the user's setting")
+        } else {
+            Layout::new().permissions(Permissions::Entries(settings.clone(), permissions::entries))
+        };
+        Ok(layout
             .mcp(
                 Servers::new(settings, MCP)
                     .layers([CONFIG.at("settings.json"), Root::PROJECT.at(".zed/settings.json")]),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tackroom_core::{
-    Error,
+    Error, Surface,
     permission::{Effect, Permission},
 };
 
@@ -13,7 +13,7 @@ const SHAPE: &str = r#"write it as {"deny": ["Bash(git push *)"], "ask": ["Edit(
 
 impl Loader {
     pub(super) fn permissions(&mut self, value: &Value) -> Result<(), Error> {
-        let site = Site::file(OWN_MANIFEST).near("permissions");
+        let site = Site::on(Surface::Permissions, OWN_MANIFEST).near("permissions");
         let Some(lists) = value.as_object() else {
             self.fault(site, flaw("`permissions` is not an object", SHAPE));
             return Ok(());

@@ -1,7 +1,7 @@
 //! Path rules: Markdown files that reach the model only when the work touches a matching file.
 
 use serde_json::Value;
-use tackroom_core::{Error, plugin::Rule};
+use tackroom_core::{Error, Surface, plugin::Rule};
 
 use super::{Loader, Site, check_name, flaw};
 use crate::{front_matter, globs, json, tree};
@@ -12,7 +12,7 @@ const SUFFIXES: &[&str] = &[".md", ".mdc"];
 impl Loader {
     /// Loads the rules in each file or folder that `written` names.
     pub(super) fn rules(&mut self, manifest_file: &str, written: &Value) -> Result<(), Error> {
-        let site = Site::file(manifest_file).near("rules");
+        let site = Site::on(Surface::Rules, manifest_file).near("rules");
         for item in json::one_or_many(written) {
             self.count_piece()?;
             let Some(place) = self.resolve(site, item) else { continue };
@@ -56,7 +56,7 @@ impl Loader {
             return Ok(());
         }
         self.count_piece()?;
-        let site = Site::file(path).piece(name);
+        let site = Site::on(Surface::Rules, path).piece(name);
         let Some(text) = self.text(site)? else { return Ok(()) };
         let document = front_matter::parse(&text);
 
