@@ -33,6 +33,11 @@ impl Folder {
         self.0.join("run").join(format!("{name}.json"))
     }
 
+    /// The file that holds the runner's work for a plugin's prompts in one harness, if there is any.
+    pub fn sheet(&self, name: &str, harness: &str) -> PathBuf {
+        self.0.join("run").join(harness).join("sheets").join(format!("{name}.json"))
+    }
+
     /// What the runner remembers about sessions.
     pub fn sessions(&self) -> PathBuf {
         self.data(".sessions")

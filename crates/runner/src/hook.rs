@@ -80,7 +80,8 @@ impl Call<'_> {
             translated.payload["stop_hook_active"] = marker.is_set().into();
         }
         verdict.join(run.fire(event.ours, &translated));
-        let answer = verdict.answer(self.plugin, event, &translated, payload.clone());
+        let mut answer = verdict.answer(self.plugin, event, &translated, payload.clone());
+        crate::prompts::amend(&mut answer, &env, &folder, &translated.payload, &translated.tool_names);
         match kept_going {
             Some(marker) if answer.decision == Decision::Block => drop(marker.set()),
             Some(marker) => marker.clear(),

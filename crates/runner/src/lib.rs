@@ -16,6 +16,7 @@ mod made_up;
 mod matcher;
 mod outcome;
 mod payload;
+mod prompts;
 pub mod rule;
 mod session;
 pub mod shell;

@@ -10,7 +10,7 @@ mod quoting;
 mod sheet;
 
 pub use files::{companions, is_attachment, locate, skill_folder};
-pub use names::Names;
+pub use names::{Names, has_own_names};
 pub use parse::{parse, parse_plain};
 pub use quoting::Quoting;
 use serde::{Deserialize, Serialize};

@@ -3,6 +3,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::is_word;
+use crate::plugin::Plugin;
+
+/// Whether a text names one of the plugin's pieces, or a tool of one of its servers, as Claude Code does.
+pub fn has_own_names(plugin: &Plugin, text: &str) -> bool {
+    let names_a_piece = |after: &str| {
+        let mut prompts = plugin.commands.iter().chain(&plugin.skills).chain(&plugin.subagents);
+        prompts.any(|prompt| after.starts_with(&prompt.name))
+    };
+    let start = format!("{}:", plugin.name);
+    text.contains("mcp__plugin_") || text.match_indices(&start).any(|(at, _)| names_a_piece(&text[at + start.len()..]))
+}
 
 /// What Claude Code calls a plugin's pieces, and what another harness calls them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -36,6 +36,11 @@ impl Fill {
     /// What ends the arguments after [`Fill::opening`].
     pub const CLOSING: &str = "</command-args>";
 
+    /// The lines that can be filled in when nobody has typed anything.
+    pub fn lines_without_arguments(&self) -> impl Iterator<Item = &Vec<Part>> {
+        self.lines.iter().filter(|line| !super::any(line, Part::is_argument))
+    }
+
     /// How a command's file starts, so that a hook which sees only the expanded text still learns the arguments.
     pub fn opening(plugin: &str, name: &str) -> String {
         format!("<command-name>{name} ({plugin})</command-name>\n<command-args>")

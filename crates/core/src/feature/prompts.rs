@@ -152,7 +152,7 @@ pub static SESSION_ID: Feature = Feature {
 pub static OWN_NAMES: Feature = Feature {
     id: "own-names",
     written: "`plugin:skill`, `/plugin:command` or `mcp__plugin_…` for a piece of the same plugin",
-    surfaces: PROMPTS,
+    surfaces: &[Surface::Commands, Surface::Skills, Surface::Subagents, Surface::Hooks],
     weight: Weight::Loss,
     lost: |_| None,
 };

@@ -25,7 +25,7 @@ pub fn check(job: &Job, packages: &[Package]) -> Result<Report, Error> {
             version: loaded.plugin.version.clone(),
             scope: job.scope.as_str(),
             harnesses: backends.map(|backend| preview(job, *backend, &loaded)).collect(),
-            problems: loaded.plugin.problems.clone(),
+            problems: [loaded.plugin.problems.clone(), render::unquoted_paths(&loaded.plugin)].concat(),
             ..PluginReport::default()
         })
     };

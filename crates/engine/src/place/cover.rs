@@ -1,7 +1,7 @@
 //! The fewest folders that reach every harness.
 //!
-//! Codex reads `~/.codex/skills` and `~/.agents/skills`, and opencode reads its own folder and `~/.agents/skills`. With
-//! Codex alone, a skill goes into `~/.codex/skills`. With both, one copy goes into `~/.agents/skills`.
+//! Say that two harnesses each read a skills folder of their own, and a third that they share. With one of them alone,
+//! a skill goes into its own folder. With both, one copy goes into the shared one.
 
 use std::path::{Path, PathBuf};
 

@@ -6,7 +6,7 @@ use tackroom_core::Surface;
 
 use super::{
     cover::{self, Choice, Options, Reader, Spot},
-    forms::{Batch, Form, command_files},
+    forms::{Batch, Form, command_files, hides_as_commands},
     ground::Ground,
 };
 
@@ -19,9 +19,13 @@ pub struct Folders {
 pub fn choose(ground: &Ground<'_>, batch: &Batch<'_>) -> Folders {
     let mut readers = Vec::new();
     for (index, target) in ground.targets.iter().enumerate() {
-        if let Some(places) = batch.form.places(target) {
+        if let Some(places) = batch.places(target) {
             readers.extend(ground.reader(index, batch.surface, places));
         }
+    }
+
+    if batch.is_user_only && batch.form.is_skill() {
+        keep_from_models(ground, &mut readers);
     }
 
     let mut options = Options {
@@ -37,6 +41,20 @@ pub fn choose(ground: &Ground<'_>, batch: &Batch<'_>) -> Folders {
 
     let choices = cover::choose(&readers, &options);
     Folders { readers, choices }
+}
+
+/// Takes from the readers each shared folder whose skills some harness offers to its model, whatever they say.
+fn keep_from_models(ground: &Ground<'_>, readers: &mut [Reader]) {
+    let offering = ground.targets.iter().filter(|target| hides_as_commands(target));
+    for places in offering.filter_map(|target| target.layout.skills.as_ref()) {
+        for read in ground.spots(&places.also) {
+            for reader in &mut *readers {
+                if let Some(index) = reader.also.iter().position(|spot| spot.is(&read)) {
+                    reader.maybe.push(reader.also.remove(index));
+                }
+            }
+        }
+    }
 }
 
 fn in_use(ground: &Ground<'_>, surface: Surface, readers: &[Reader]) -> Vec<Spot> {

@@ -3,6 +3,7 @@
 use tackroom_core::{
     Surface,
     dialect::Commands,
+    feature::Reader,
     layout::{CommandRoute, Places},
     plugin::{Plugin, Prompt},
 };
@@ -24,25 +25,55 @@ pub struct Batch<'a> {
     pub form: Form,
     /// The surface that they have in the plugin.
     pub surface: Surface,
+    /// Whether no model may find them.
+    pub is_user_only: bool,
     pub prompts: Vec<&'a Prompt>,
 }
 
 /// The batches of a plugin. An earlier one has the first pick of names.
 pub fn batches(plugin: &Plugin) -> Vec<Batch<'_>> {
+    let commands: Vec<_> = plugin.commands.iter().collect();
+    let (hidden_commands, open_commands) = plugin.commands.iter().partition(|command| is_user_only(command));
+    let (hidden_skills, open_skills): (Vec<_>, Vec<_>) = plugin.skills.iter().partition(|skill| is_user_only(skill));
     let all = [
-        (Form::Command, Surface::Commands, &plugin.commands),
-        (Form::Subagent, Surface::Subagents, &plugin.subagents),
-        (Form::Skill, Surface::Skills, &plugin.skills),
-        (Form::CommandAsSkill, Surface::Commands, &plugin.commands),
+        (Form::Command, Surface::Commands, false, commands),
+        (Form::Subagent, Surface::Subagents, false, plugin.subagents.iter().collect()),
+        (Form::Skill, Surface::Skills, false, open_skills),
+        (Form::Skill, Surface::Skills, true, hidden_skills.clone()),
+        (Form::Command, Surface::Skills, true, hidden_skills),
+        (Form::CommandAsSkill, Surface::Commands, false, open_commands),
+        (Form::CommandAsSkill, Surface::Commands, true, hidden_commands),
     ];
 
     let mut batches = Vec::new();
-    for (form, surface, prompts) in all {
+    for (form, surface, is_user_only, prompts) in all {
         if !prompts.is_empty() {
-            batches.push(Batch { form, surface, prompts: prompts.iter().collect() });
+            batches.push(Batch { form, surface, is_user_only, prompts });
         }
     }
     batches
+}
+
+impl Batch<'_> {
+    /// The folders of a harness that takes this batch.
+    pub fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
+        let is_either_or = self.is_user_only && self.surface == Surface::Skills;
+        if is_either_or && hides_as_commands(target) != (self.form == Form::Command) {
+            return None;
+        }
+        self.form.places(target)
+    }
+}
+
+/// Whether the model must not start this command or skill.
+pub fn is_user_only(prompt: &Prompt) -> bool {
+    prompt.front.get("disable-model-invocation").is_some_and(|value| value == true || value == "true")
+}
+
+/// Whether a harness offers each skill to the model, and so gets one that is for the user alone as a command.
+pub fn hides_as_commands(target: &Target) -> bool {
+    let reader = Reader { info: target.backend.info(), layout: &target.layout, surface: Surface::Skills };
+    target.layout.skills.is_some() && command_files(target).is_some() && !reader.hides_skills()
 }
 
 /// The folders and the dialect of a harness that takes commands as files.
@@ -66,7 +97,7 @@ impl Form {
         }
     }
 
-    /// Whether it is a folder with a `SKILL.md`. Every harness takes the same rendering of those.
+    /// Whether it is a folder with a `SKILL.md`. One rendering of those can serve several harnesses.
     pub fn is_skill(self) -> bool {
         matches!(self, Self::Skill | Self::CommandAsSkill)
     }

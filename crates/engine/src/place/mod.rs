@@ -12,11 +12,12 @@ mod names;
 mod rules;
 mod target;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
-use tackroom_core::Surface;
-
-pub use forms::{Form, command_files};
+pub use forms::{Form, batches, command_files, is_user_only};
 pub use ground::{Clash, Ground, HeldFile, Served};
 pub use names::{Candidate, IsThere, Named};
 pub use rules::needs_instructions;
@@ -82,10 +83,16 @@ pub fn place<'a>(ground: &Ground<'a>, recognisers: &Recognisers<'_>) -> Placemen
     for rule in &plugin.rules {
         placement.rules.push(rules::place(ground, rule, &placement.instructions));
     }
-    if !plugin.hooks.is_empty() || !plugin.permissions.is_empty() || !plugin.rules.is_empty() {
-        for target in ground.targets {
-            placement.hooks.push(hooks::place(ground, target, recognisers.hook_script));
-        }
+
+    // A plugin without hooks may still need the runner for its prompts.
+    let has_hooks = !plugin.hooks.is_empty() || !plugin.permissions.is_empty() || !plugin.rules.is_empty();
+    for target in ground.targets {
+        let may_register = has_hooks || target.backend.info().skills.shown_to_hooks;
+        placement.hooks.push(if may_register {
+            hooks::place(ground, target, recognisers.hook_script)
+        } else {
+            Vec::new()
+        });
     }
     placement
 }
@@ -108,14 +115,21 @@ fn fill_folder<'a>(
         room.command_file_reader = folders::command_file_reader(ground, &choice.spot);
     }
 
+    let readers: Rc<[usize]> = choice.served.iter().map(|index| folders.readers[*index].target).collect();
     let mut slots = Vec::new();
     for &prompt in &batch.prompts {
-        let candidate = Candidate { form: batch.form, surface: batch.surface, prompt, writer: writer.target };
+        let candidate = Candidate {
+            form: batch.form,
+            surface: batch.surface,
+            prompt,
+            writer: writer.target,
+            readers: readers.clone(),
+        };
         let mut slot = Slot {
+            name: namer.name(&candidate, &room),
             candidate,
             folder: choice.spot.path.clone(),
             is_writers_own: writer.own.as_ref() == Some(&choice.spot),
-            name: namer.name(candidate, &room),
             served: Vec::new(),
         };
         for index in &choice.served {
@@ -129,7 +143,7 @@ fn fill_folder<'a>(
 
 /// What one reader makes of a slot, and what else of that name it finds.
 fn serve(ground: &Ground<'_>, slot: &Slot<'_>, reader: &Reader, choice: &Choice, choices: &[Choice]) -> Served {
-    let Candidate { form, surface, prompt, writer } = slot.candidate;
+    let Candidate { form, prompt, writer, .. } = slot.candidate;
     let through_link = !reader.sources().any(|source| source.path == choice.spot.path);
     let mut served = Served { target: reader.target, doubles: Vec::new(), shadow: None, through_link };
     let Ok(named) = &slot.name else { return served };
@@ -138,7 +152,7 @@ fn serve(ground: &Ground<'_>, slot: &Slot<'_>, reader: &Reader, choice: &Choice,
     for folder in reader.doubles(&choice.spot, choices) {
         served.doubles.push(below(folder, &entry));
     }
-    if surface == Surface::Skills
+    if form == Form::Skill
         && let Some(file) = &prompt.file
     {
         for tree in folders::linked_trees(ground, reader) {

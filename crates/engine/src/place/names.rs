@@ -1,6 +1,9 @@
 //! A name for a prompt that is nobody else's. A piece keeps the name that it has.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use foldhash::{HashMap, HashSet};
 use tackroom_core::{Surface, plugin::Prompt};
@@ -13,13 +16,15 @@ use super::{
 use crate::paths::{below, slug};
 
 /// One prompt in one folder, in the dialect of one harness.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Candidate<'a> {
     pub form: Form,
     pub surface: Surface,
     pub prompt: &'a Prompt,
     /// The target whose dialect is written.
     pub writer: usize,
+    /// The targets that read it there.
+    pub readers: Rc<[usize]>,
 }
 
 /// Says whether a folder already has this very piece under a name. Only the renderer can tell.
@@ -63,7 +68,7 @@ impl<'a> Namer<'a> {
     }
 
     /// The prompt's own name, or else `<plugin>-<name>`.
-    pub fn name(&mut self, candidate: Candidate<'_>, room: &Room<'_>) -> Result<Named, Clash> {
+    pub fn name(&mut self, candidate: &Candidate<'_>, room: &Room<'_>) -> Result<Named, Clash> {
         let writer = &self.ground.targets[candidate.writer];
         let plain = candidate.form.plain_name(self.ground.plugin, writer, candidate.prompt);
         let prefixed = slug(&format!("{}-{plain}", self.ground.plugin.name));
@@ -90,7 +95,7 @@ impl<'a> Namer<'a> {
 
     fn pick<'n>(
         &self,
-        candidate: Candidate<'_>,
+        candidate: &Candidate<'_>,
         room: &Room<'_>,
         plain: &'n str,
         prefixed: &'n str,
@@ -117,7 +122,7 @@ impl<'a> Namer<'a> {
     }
 
     /// Why a piece that is new to the folder cannot have its own name there.
-    fn obstacle(&self, candidate: Candidate<'_>, room: &Room<'_>, plain: &str) -> Option<String> {
+    fn obstacle(&self, candidate: &Candidate<'_>, room: &Room<'_>, plain: &str) -> Option<String> {
         let writer = &self.ground.targets[candidate.writer];
         if candidate.form.reserved(writer).contains(&plain) {
             return Some(format!("{} has a `{plain}` of its own", writer.name()));
@@ -131,29 +136,29 @@ impl<'a> Namer<'a> {
         None
     }
 
-    fn main_file(&self, candidate: Candidate<'_>, folder: &Path, name: &str) -> PathBuf {
+    fn main_file(&self, candidate: &Candidate<'_>, folder: &Path, name: &str) -> PathBuf {
         below(folder, &candidate.form.main_file(&self.ground.targets[candidate.writer], name))
     }
 
-    fn has_here(&self, candidate: Candidate<'_>, room: &Room<'_>, name: &str) -> bool {
+    fn has_here(&self, candidate: &Candidate<'_>, room: &Room<'_>, name: &str) -> bool {
         let main = self.main_file(candidate, &room.folder.real, name);
         self.ground.is_held(&main) && !self.given.contains(&main)
     }
 
-    fn has_elsewhere(&self, candidate: Candidate<'_>, name: &str) -> bool {
+    fn has_elsewhere(&self, candidate: &Candidate<'_>, name: &str) -> bool {
         let main = self.main_file(candidate, Path::new(""), name);
         let files = self.held.get(&(candidate.surface, candidate.prompt.name.as_str()));
         files.is_some_and(|files| files.iter().any(|file| file.ends_with(&main)))
     }
 
-    fn is_free(&self, candidate: Candidate<'_>, room: &Room<'_>, name: &str) -> bool {
+    fn is_free(&self, candidate: &Candidate<'_>, room: &Room<'_>, name: &str) -> bool {
         !self.given.contains(&self.main_file(candidate, &room.folder.real, name))
             && self.is_vacant(candidate, &room.folder.real, name)
             && room.neighbours.iter().all(|folder| self.is_vacant(candidate, folder, name))
     }
 
     /// Whether `folder` has no piece of this name, or only ours, or the very same one.
-    fn is_vacant(&self, candidate: Candidate<'_>, folder: &Path, name: &str) -> bool {
+    fn is_vacant(&self, candidate: &Candidate<'_>, folder: &Path, name: &str) -> bool {
         let ground = self.ground;
         let entry = below(folder, &candidate.form.entry(&ground.targets[candidate.writer], name));
         if !ground.is_occupied(&entry) {
@@ -172,6 +177,6 @@ impl<'a> Namer<'a> {
             return true;
         }
 
-        (self.is_there)(candidate, name, folder)
+        (self.is_there)(candidate.clone(), name, folder)
     }
 }

@@ -1,104 +1,61 @@
-//! Slash commands as files: placeholders in the harness's syntax, and no template that the author did not write.
+//! Slash commands as files.
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 use tackroom_core::{
-    dialect::{CommandForm, Commands, Numbering},
+    body,
+    dialect::{CommandForm, Commands},
+    feature::Note,
     plugin::Prompt,
-    protocol::Shell,
 };
 use tackroom_load::front_matter;
 
 use super::{
+    body::Invoked,
     renderer::{Draft, Drafted, Renderer},
-    text::{description, note_lost_keys, rewrite, toml_file},
+    text::{description, toml_file},
 };
-use crate::place::{Form, Target, command_files};
+use crate::place::{Candidate, command_files};
 
 impl Renderer<'_> {
-    fn command_body(&self, prompt: &Prompt, dialect: &Commands, notes: &mut Vec<String>) -> String {
-        let mut note = |text: String| notes.extend((!notes.contains(&text)).then_some(text));
-        rewrite(&prompt.body, &mut |rest| {
-            if let Some(variable) = self.variable_at(rest, prompt) {
-                return Some(variable);
-            }
-            if let Some((length, index)) = positional_at(rest) {
-                let spelled = match dialect.numbering {
-                    Numbering::FromZero => format!("${index}"),
-                    Numbering::FromOne => format!("${}", index + 1),
-                    _ => {
-                        note("it has no placeholder for a single argument, so those stay as text".to_owned());
-                        rest[..length].to_owned()
-                    }
-                };
-                return Some((length, spelled));
-            }
-            if rest.starts_with("$ARGUMENTS") {
-                return Some((
-                    "$ARGUMENTS".len(),
-                    dialect.arguments.unwrap_or("(the text after these instructions)").to_owned(),
-                ));
-            }
-            if let Some(command) =
-                rest.strip_prefix("!`").and_then(|after| after.split_once('`')).map(|(command, _)| command)
-            {
-                let inlined = self.inline_shell(command, prompt, dialect);
-                if inlined.is_none() {
-                    note("its inline shell commands stay as text".to_owned());
-                }
-                return Some(inlined.map_or((2, "! `".to_owned()), |inlined| (command.len() + 3, inlined)));
-            }
-            let (text, harmless) = dialect.defuse.iter().find(|(text, _)| rest.starts_with(text))?;
-            note(format!("`{text}` is written as `{harmless}`, so that it stays text"));
-            Some((text.len(), (*harmless).to_owned()))
-        })
-    }
+    pub(super) fn command(&self, candidate: &Candidate<'_>, name: &str) -> Option<Drafted> {
+        let (_, dialect) = command_files(&self.input.targets[candidate.writer])?;
+        let names = self.names_for(&candidate.readers, &candidate.prompt.body);
+        let prompt = &with_base_folder(candidate.prompt);
+        let spelled = Invoked::new(self.source(&names, prompt), prompt, *dialect).command(name);
 
-    /// The author's own inline command in the harness's syntax, if it means the same there.
-    fn inline_shell(&self, command: &str, prompt: &Prompt, dialect: &Commands) -> Option<String> {
-        let (open, close) = dialect.inline_shell?;
-        let expanded = self.with_variables(command, prompt);
-        let root_is_a_word = tackroom_runner::quote(&self.root, Shell::Posix) == self.root;
-        let has_arguments = expanded
-            .match_indices('$')
-            .any(|(at, _)| positional_at(&expanded[at..]).is_some() || expanded[at..].starts_with("$ARGUMENTS"));
-        let is_faithful = (expanded == command || root_is_a_word)
-            && !has_arguments
-            && !expanded.contains(close)
-            && !expanded.contains('\n');
-        (is_faithful && !(open.ends_with('{') && expanded.contains('{'))).then(|| format!("{open}{expanded}{close}"))
-    }
-}
-
-/// `$N` or `$ARGUMENTS[N]` at the start of `text`: its length and its index from 0.
-fn positional_at(text: &str) -> Option<(usize, usize)> {
-    let (start, end) = if text.starts_with("$ARGUMENTS[") { ("$ARGUMENTS[".len(), "]") } else { (1, "") };
-    let digits = text.starts_with('$').then(|| text[start..].bytes().take_while(u8::is_ascii_digit).count())?;
-    // Longer numbers are prices.
-    let is_index = digits == 1 && text[start + digits..].starts_with(end);
-    Some((start + digits + end.len(), text[start..start + digits].parse().ok().filter(|_| is_index)?))
-}
-
-impl Renderer<'_> {
-    pub(super) fn command(&self, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
-        let (_, dialect) = command_files(target)?;
-        let mut notes = Vec::new();
-        let body = self.command_body(prompt, dialect, &mut notes);
-        let mut front: Map<_, _> =
-            dialect.keys.iter().filter_map(|key| Some(((*key).to_owned(), prompt.front.get(*key)?.clone()))).collect();
-        front.remove("name");
-        if dialect.keys.contains(&"description") {
-            // Some harnesses end the front matter at the next `---`, even inside a value.
-            front.insert("description".to_owned(), json!(description(prompt, &mut notes).replace("---", "--")));
-        }
-        note_lost_keys(prompt, &|key| dialect.keys.contains(&key), &mut notes);
+        let mut drafted = Drafted { notes: spelled.notes, lines: spelled.lines, ..Drafted::default() };
+        let mut front = front_of(candidate.prompt, dialect, &mut drafted.notes);
+        let body = spelled.text.trim_start_matches('\n');
         let text = match dialect.form {
-            CommandForm::Plain => body.trim_start_matches('\n').to_owned(),
+            CommandForm::Plain => body.to_owned(),
             CommandForm::Toml => {
-                front.insert("prompt".to_owned(), json!(body.trim_start_matches('\n')));
+                front.insert("prompt".to_owned(), json!(body));
                 toml_file(&front, "prompt")
             }
-            _ => front_matter::render(&front, &body),
+            _ => front_matter::render(&front, &spelled.text),
         };
-        Some(Drafted { files: vec![(Form::Command.main_file(target, name), Draft::text(text))], notes })
+
+        drafted.files.push((format!("{}{}", name.replace(':', "/"), dialect.suffix), Draft::text(text)));
+        Some(drafted)
     }
+}
+
+/// A skill that is served as a command leaves its files behind, so its text must say where they are.
+fn with_base_folder(prompt: &Prompt) -> Prompt {
+    let mut prompt = prompt.clone();
+    if body::skill_folder(&prompt).is_some() {
+        prompt.body = format!("\nRelative paths below start at ${{CLAUDE_SKILL_DIR}}\n\n{}", prompt.body.trim_start());
+    }
+    prompt
+}
+
+fn front_of(prompt: &Prompt, dialect: &Commands, notes: &mut Vec<Note>) -> Map<String, Value> {
+    let mut front = prompt.front.clone();
+    front.retain(|key, _| key != "name" && dialect.keys.contains(&key.as_str()));
+
+    if dialect.keys.contains(&"description") {
+        // Some harnesses end the front matter at the next `---`, even inside a value.
+        front.insert("description".to_owned(), json!(description(prompt, notes).replace("---", "--")));
+    }
+    front
 }

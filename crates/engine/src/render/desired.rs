@@ -5,6 +5,7 @@ use std::{path::PathBuf, rc::Rc};
 use foldhash::HashMap;
 use tackroom_core::{
     Gate, Surface,
+    feature::{Note, Weight},
     layout::Config,
     plugin::{Content, Plugin},
 };
@@ -46,6 +47,8 @@ pub struct Piece {
     pub needs: Vec<usize>,
     pub refusal: Option<Refusal>,
     pub notes: Vec<String>,
+    /// Those of the notes that tell of a lost guard or restriction.
+    pub lost_restrictions: Vec<String>,
     pub gates: Vec<Gate>,
     /// Other places from which the harness loads it too.
     pub doubles: Vec<PathBuf>,
@@ -64,6 +67,7 @@ impl Piece {
             needs: Vec::new(),
             refusal: None,
             notes: Vec::new(),
+            lost_restrictions: Vec::new(),
             gates: Vec::new(),
             doubles: Vec::new(),
             uses_copy: false,
@@ -72,7 +76,23 @@ impl Piece {
     }
 
     pub fn unsupported(surface: Surface, name: &str, reason: impl Into<String>) -> Self {
-        Self { refusal: Some(Refusal::Unsupported(reason.into())), ..Self::new(surface, name) }
+        let mut piece = Self { refusal: Some(Refusal::Unsupported(reason.into())), ..Self::new(surface, name) };
+        if surface == Surface::Hooks && is_a_guard(name) {
+            piece.note(Note::new(Weight::Restriction, "this guard checks no tool call"));
+        }
+        piece
+    }
+
+    /// Adds a note, unless it is there already.
+    pub fn note(&mut self, note: Note) {
+        let text = note.to_string();
+        if self.notes.contains(&text) {
+            return;
+        }
+        if note.weight == Weight::Restriction {
+            self.lost_restrictions.push(text.clone());
+        }
+        self.notes.push(text);
     }
 
     pub fn through_runner(self) -> Self {
@@ -120,6 +140,11 @@ impl Desired {
         self.groups.push(items);
         self.groups.len() - 1
     }
+}
+
+/// Whether hooks at this event decide if a tool runs.
+pub fn is_a_guard(event: &str) -> bool {
+    matches!(event, "PreToolUse" | "PermissionRequest")
 }
 
 /// The names of a plugin's pieces on one surface. Hooks are named by their event.

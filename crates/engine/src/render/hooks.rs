@@ -1,13 +1,18 @@
 //! Hooks and the status line, as calls to the runner.
 
+use std::collections::BTreeSet;
+
+use serde_json::json;
 use tackroom_core::{
     Surface,
+    body::Sheet,
+    feature::{Note, Weight, prompts::OWN_NAMES},
     layout::{HookCall, Hooks},
     protocol::{Event, Protocol},
 };
 
 use super::{
-    desired::{Piece, names_on},
+    desired::{Piece, Refusal, is_a_guard, names_on},
     renderer::{Draft, Renderer, entry, json_text, keys},
 };
 use crate::{ledger::ClaimKind, place::Target};
@@ -18,11 +23,7 @@ impl Renderer<'_> {
         let mut pieces = rules;
         if let (Some(route), Some(protocol)) = (&target.layout.hooks, target.backend.info().protocol) {
             self.hand_to_runner(self.shared_hook_owner(target, route), target, &mut pieces);
-            for name in names_on(self.input.plugin, Surface::Hooks) {
-                if target.takes_piece(Surface::Hooks, name) {
-                    pieces.push(self.hook_piece(name, protocol));
-                }
-            }
+            pieces.extend(self.hook_pieces(which, protocol));
             self.register_pieces(which, route, protocol, &mut pieces);
         }
         self.out.shares[which].pieces.append(&mut pieces);
@@ -41,6 +42,7 @@ impl Renderer<'_> {
 
         let calls = self.register(which, route, protocol, &events);
         let supports = self.supports(&self.input.targets[which], Surface::Hooks);
+        let sheet = self.add_sheet(which, route);
         for piece in pieces {
             let Some(carrier) = carrier(piece) else { continue };
             let own_calls = events.iter().zip(&calls).filter(|(event, _)| event.ours == carrier.ours);
@@ -49,32 +51,78 @@ impl Renderer<'_> {
             piece.needs.push(supports);
             if piece.surface == Surface::Hooks {
                 piece.installed_as = carrier.ours.to_owned();
+                piece.needs.push(sheet);
             }
         }
     }
 
-    /// The handlers of one event are one piece, which runs if any of them can.
-    fn hook_piece(&self, event: &str, protocol: &Protocol) -> Piece {
-        let mut piece = Piece::new(Surface::Hooks, event).through_runner();
-        let (mut runs, mut reasons) = (false, Vec::new());
-        for hook in self.input.plugin.hooks.iter().filter(|hook| hook.event == event) {
-            match tackroom_runner::support(hook, protocol) {
-                Ok(notes) => {
-                    runs = true;
-                    piece.notes.extend(notes);
-                }
-                Err(reason) => reasons.push(reason),
+    /// One piece for each event at which the plugin has a handler, or the runner has work for its other pieces.
+    fn hook_pieces(&self, which: usize, protocol: &Protocol) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for event in names_on(self.input.plugin, Surface::Hooks) {
+            if self.input.targets[which].takes_piece(Surface::Hooks, event) {
+                pieces.push(self.hook_piece(which, event, protocol));
             }
         }
-        reasons.sort();
-        reasons.dedup();
-        if !runs {
-            return Piece::unsupported(Surface::Hooks, event, reasons.join("; "));
+
+        for (event, duty) in duties(&self.sheets[which]) {
+            if !pieces.iter().any(|piece| piece.name == event) {
+                pieces.push(Piece::new(Surface::Hooks, event));
+            }
+            for piece in pieces.iter_mut().filter(|piece| piece.name == event) {
+                if let Some(Refusal::Unsupported(reason)) = piece.refusal.take() {
+                    *piece = Piece::new(Surface::Hooks, event);
+                    piece.note(lost_handler(event, &reason));
+                }
+                piece.note(Note::remark(duty));
+            }
         }
-        piece.notes.extend(reasons.iter().map(|reason| format!("a handler does not run: {reason}")));
-        piece.notes.sort();
-        piece.notes.dedup();
+        pieces.into_iter().map(Piece::through_runner).collect()
+    }
+
+    /// The handlers of one event are one piece, which runs if any of them can.
+    fn hook_piece(&self, which: usize, event: &str, protocol: &Protocol) -> Piece {
+        let plugin = self.input.plugin;
+        let mut notes = plugin.uses.losses(event, &self.reader(which, Surface::Hooks));
+        let mut reasons = BTreeSet::new();
+        let mut runs = false;
+        for hook in plugin.hooks.iter().filter(|hook| hook.event == event) {
+            match tackroom_runner::support(hook, protocol) {
+                Ok(losses) => {
+                    runs = true;
+                    notes.extend(losses.into_iter().map(|text| Note::new(Weight::Loss, text)));
+                }
+                Err(reason) => drop(reasons.insert(reason)),
+            }
+        }
+        if !runs {
+            return Piece::unsupported(Surface::Hooks, event, Vec::from_iter(reasons).join("; "));
+        }
+
+        notes.extend(reasons.iter().map(|reason| lost_handler(event, reason)));
+        notes.sort();
+        let mut piece = Piece::new(Surface::Hooks, event);
+        for note in notes {
+            piece.note(note);
+        }
         piece
+    }
+
+    /// The group with the file that tells the runner of its work for the plugin's prompts. It is empty without any.
+    fn add_sheet(&mut self, which: usize, route: &Hooks) -> usize {
+        let plugin = self.input.plugin;
+        let mut sheet = std::mem::take(&mut self.sheets[which]);
+        if plugin.hooks.iter().any(|hook| plugin.uses.of(Surface::Hooks, &hook.event).contains(&&OWN_NAMES)) {
+            sheet.names = self.names_in(which).clone();
+        }
+
+        let mut items = Vec::new();
+        if sheet != Sheet::default() {
+            let harness = self.shared_hook_owner(&self.input.targets[which], route);
+            let path = self.input.store.folder.sheet(&plugin.name, harness);
+            items.push(self.add_file(path, Draft::text(json_text(&json!(sheet)))));
+        }
+        self.out.add_group(items)
     }
 
     /// One item for each event.
@@ -123,23 +171,49 @@ impl Renderer<'_> {
 
     /// Harnesses that read one hooks file share it, and its calls name the first of them, even after that one has left.
     fn shared_hook_owner(&self, target: &Target, route: &Hooks) -> &'static str {
-        let file =
-            |route: &Hooks| if let Hooks::File(location, _) = route { Some(self.resolve(location)) } else { None };
-        let Some(ours) = file(route) else { return target.id() };
-        let shares = |other: &&Target| other.layout.hooks.as_ref().and_then(file).is_some_and(|theirs| theirs == ours);
+        let file_of = |route: &Hooks| match route {
+            Hooks::File(location, _) => Some(self.resolve(location)),
+            _ => None,
+        };
+        let Some(ours) = file_of(route) else { return target.id() };
+
+        let shares = |other: &&Target| other.layout.hooks.as_ref().and_then(file_of).is_some_and(|file| file == ours);
         self.input.targets.iter().filter(shares).map(Target::id).min().unwrap_or(target.id())
     }
 
     pub(super) fn status_line(&mut self, which: usize, target: &Target) {
         let plugin = self.input.plugin;
-        let wanted = plugin.status_line.is_some() && target.takes(Surface::StatusLine);
-        let Some(slot) = target.layout.status_line.as_ref().filter(|_| wanted) else { return };
-        let mut piece = Piece::new(Surface::StatusLine, &plugin.name).through_runner();
+        let Some(slot) = &target.layout.status_line else { return };
+        if plugin.status_line.is_none() || !target.takes(Surface::StatusLine) {
+            return;
+        }
+
         let value = (slot.value)(&self.invocation().status_line());
-        piece
-            .items
-            .push(self.add_entry(&slot.config, ClaimKind::Key(entry(&slot.config, keys(slot.key), value).into())));
+        let holds = ClaimKind::Key(entry(&slot.config, keys(slot.key), value).into());
+
+        let mut piece = Piece::new(Surface::StatusLine, &plugin.name).through_runner();
+        piece.items.push(self.add_entry(&slot.config, holds));
         piece.needs.push(self.supports(target, Surface::StatusLine));
         self.out.shares[which].pieces.push(piece);
     }
+}
+
+/// The events at which a sheet has work for the runner, and what that work is.
+fn duties(sheet: &Sheet) -> Vec<(&'static str, &'static str)> {
+    let mut duties = Vec::new();
+    if !sheet.fills.is_empty() {
+        duties.push(("UserPromptSubmit", "fills in the plugin's commands and skills when you invoke one"));
+    }
+    if sheet.fills.iter().any(|fill| fill.is_skill && fill.lines_without_arguments().next().is_some()) {
+        duties.push(("PostToolUse", "fills in the plugin's skills when the model loads one"));
+    }
+    if !sheet.limits.is_empty() {
+        duties.push(("PreToolUse", "keeps the plugin's subagents to their tools"));
+    }
+    duties
+}
+
+fn lost_handler(event: &str, reason: &str) -> Note {
+    let weight = if is_a_guard(event) { Weight::Restriction } else { Weight::Loss };
+    Note::new(weight, format!("a handler does not run: {reason}"))
 }

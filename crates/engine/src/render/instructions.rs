@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use tackroom_core::{
-    Surface,
-    plugin::{Content, Prompt},
-};
+use tackroom_core::{Surface, plugin::Content};
 use tackroom_edit::block;
 
 use super::{
@@ -27,7 +24,8 @@ impl Renderer<'_> {
             if let Some(text) = &plugin.instructions
                 && (!readers.is_empty() || texts.is_empty())
             {
-                texts.insert(0, self.with_variables(text, &Prompt::default()).trim_end().to_owned());
+                let readers: Vec<_> = readers.iter().map(|served| served.target).collect();
+                texts.insert(0, self.plain_text(&readers, text).trim_end().to_owned());
             }
             if texts.is_empty() {
                 continue;

@@ -1,10 +1,12 @@
 //! From a plugin and its placement to the items that should be on disk. Nothing is read or written here.
 
+mod body;
 mod commands;
 mod desired;
 mod hooks;
 mod instructions;
 mod mcp;
+mod names;
 mod permissions;
 mod prompts;
 mod renderer;
@@ -12,18 +14,25 @@ mod rules;
 mod skills;
 mod subagents;
 mod text;
+mod tools;
 mod tree;
+mod tree_hooks;
 
 use tackroom_core::Surface;
 
 pub use desired::{Desired, DesiredItem, Piece, Refusal, names_on};
 pub use renderer::{Input, Renderer, format_of};
+pub use tree_hooks::unquoted_paths;
 
 pub use crate::place::Target;
 
 pub fn render(input: Input<'_>) -> Desired {
     let mut renderer = Renderer::new(input);
 
+    // Prompts come first, since they can need hooks.
+    for slot in &input.placement.slots {
+        renderer.prompt(slot);
+    }
     for (which, target) in input.targets.iter().enumerate() {
         if target.departed {
             continue;
@@ -35,9 +44,7 @@ pub fn render(input: Input<'_>) -> Desired {
         renderer.hooks(which, target, rules);
         renderer.status_line(which, target);
         renderer.tree(which, target);
-    }
-    for slot in &input.placement.slots {
-        renderer.prompt(slot);
+        renderer.note_unlisted_skills(which);
     }
     renderer.instructions();
     renderer.rule_files();

@@ -142,5 +142,5 @@ fn enforce_by_hook(piece: &mut Piece, permission: &Permission, protocol: &Protoc
 }
 
 pub(super) fn add_note(piece: &mut Piece, weight: Weight, text: String) {
-    piece.notes.push(Note::new(weight, text).to_string());
+    piece.note(Note::new(weight, text));
 }

@@ -1,6 +1,8 @@
 //! What the renderers of all surfaces share.
 
 use std::{
+    borrow::Cow,
+    cell::OnceCell,
     collections::BTreeMap,
     path::{Path, PathBuf},
     rc::Rc,
@@ -8,8 +10,10 @@ use std::{
 
 use serde_json::Value;
 use tackroom_core::{
-    Context, Location, Surface,
+    Context, Layout, Location, Surface,
+    body::{Names, Part, Sheet},
     dialect::Syntax,
+    feature::{Note, Reader},
     layout::{Config, Support},
     plugin::{Content, Plugin},
 };
@@ -42,6 +46,10 @@ pub struct Renderer<'a> {
     pub root: String,
     pub data: String,
     pub runner: String,
+    /// For each target: its layout less what the user left out, its names for the pieces, and the runner's work there.
+    layouts: Vec<Cow<'a, Layout>>,
+    pub names: Vec<OnceCell<Names>>,
+    pub sheets: Vec<Sheet>,
     pub out: Desired,
 }
 
@@ -53,14 +61,25 @@ pub struct Draft {
 }
 
 /// A prompt's files, by their path in the folder. The first is the main one.
+#[derive(Default)]
 pub struct Drafted {
     pub files: Vec<(String, Draft)>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
+    /// The lines of its body that only the runner can fill in.
+    pub lines: Vec<Vec<Part>>,
 }
 
 impl Draft {
     pub fn text(text: String) -> Self {
         Self { digest: FileDigest::of_bytes(text.as_bytes(), false), content: Content::Bytes(text.into_bytes().into()) }
+    }
+
+    /// Its size, if it was written here and is no copy.
+    pub fn len(&self) -> Option<usize> {
+        match &self.content {
+            Content::Bytes(bytes) => Some(bytes.len()),
+            Content::Disk(_) => None,
+        }
     }
 
     pub fn script(text: String) -> Self {
@@ -82,8 +101,15 @@ impl<'a> Renderer<'a> {
             root: store.to_stored(&store.folder.plugin(&plugin.name)),
             data: store.to_stored(&store.folder.data(&plugin.name)),
             runner,
+            layouts: input.targets.iter().map(usable_layout).collect(),
+            names: vec![OnceCell::new(); input.targets.len()],
+            sheets: vec![Sheet::default(); input.targets.len()],
             out: Desired::new(input.targets.len()),
         }
+    }
+
+    pub fn reader(&self, which: usize, surface: Surface) -> Reader<'_> {
+        Reader { info: self.input.targets[which].backend.info(), layout: &self.layouts[which], surface }
     }
 
     pub fn invocation(&self) -> Invocation<'_> {
@@ -148,6 +174,15 @@ impl<'a> Renderer<'a> {
         let content = self.input.plugin.files.get(relative)?.content.clone();
         Some(Draft { content, digest: *self.input.digests.get(relative)? })
     }
+}
+
+/// Where the plugin's hooks are not to be registered, the runner can do nothing for its other pieces either.
+fn usable_layout(target: &Target) -> Cow<'_, Layout> {
+    let mut layout = Cow::Borrowed(&target.layout);
+    if !target.takes(Surface::Hooks) || target.has.iter().any(|had| had.surface == Surface::Hooks) {
+        layout.to_mut().hooks = None;
+    }
+    layout
 }
 
 pub fn format_of(syntax: Syntax) -> Format {

@@ -6,7 +6,7 @@ use tackroom_core::{
     carried::{self, Carried},
     dialect::{GlobForm, Rules},
     feature::Weight,
-    plugin::{Prompt, Rule},
+    plugin::Rule,
     protocol::Can,
 };
 
@@ -145,7 +145,7 @@ impl Renderer<'_> {
     }
 
     fn rule_body(&self, rule: &Rule) -> String {
-        self.with_variables(&rule.body, &Prompt::default())
+        self.plain_text(&[], &rule.body)
     }
 }
 

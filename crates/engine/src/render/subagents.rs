@@ -1,113 +1,118 @@
-//! Subagents: only the keys, tool names and models that the harness knows. A lost restriction is always said.
-
-use std::collections::BTreeSet;
+//! Subagents: only the keys, tool names and models that the harness knows.
 
 use serde_json::{Map, Value, json};
 use tackroom_core::{
-    dialect::{SubagentFacts, SubagentForm, Subagents, ToolList},
+    dialect::{SubagentFacts, SubagentForm, Subagents},
+    feature::{
+        Note,
+        prompts::{MODEL, SESSION_MODEL},
+    },
     plugin::Prompt,
 };
 use tackroom_load::front_matter;
 
 use super::{
+    body::without_inputs,
     renderer::{Draft, Drafted, Renderer, json_text},
-    text::{description, note_lost_keys, toml_file},
+    text::{description, toml_file},
+    tools,
 };
-use crate::place::Target;
-
-/// The plugin format's tools that change nothing.
-const READING_TOOLS: &[&str] =
-    &["Read", "Grep", "Glob", "LS", "NotebookRead", "WebFetch", "WebSearch", "TodoWrite", "Skill"];
+use crate::place::Candidate;
 
 impl Renderer<'_> {
-    pub(super) fn subagent(&self, target: &Target, prompt: &Prompt, name: &str) -> Option<Drafted> {
-        let (_, dialect) = target.layout.subagents.as_ref()?;
-        let mut notes = Vec::new();
-        let mut front = Map::new();
-        front.insert("name".to_owned(), json!(name));
-        front.insert("description".to_owned(), json!(description(prompt, &mut notes)));
-        let carried = || dialect.keys.iter().map(|key| (*key, *key)).chain(dialect.renames.iter().copied());
-        front.extend(carried().filter_map(|(ours, theirs)| Some((theirs.to_owned(), prompt.front.get(ours)?.clone()))));
-        let model = prompt.front.get("model").and_then(Value::as_str).unwrap_or("inherit");
-        let their_model = dialect.models.iter().find(|(alias, _)| *alias == model);
-        front.extend(their_model.map(|(_, theirs)| ("model".to_owned(), json!(theirs))));
-        let is_carried = |key: &str| match key {
-            "tools" | "disallowedTools" => true,
-            "model" if model == "inherit" || their_model.is_some() => true,
-            _ => carried().any(|(ours, _)| ours == key),
-        };
-        note_lost_keys(prompt, &is_carried, &mut notes);
-        let facts = limit_tools(prompt, dialect, &mut front, &mut notes);
+    pub(super) fn subagent(&self, candidate: &Candidate<'_>, name: &str) -> Option<Drafted> {
+        let (_, dialect) = self.input.targets[candidate.writer].layout.subagents.as_ref()?;
+        let mut drafted = Drafted::default();
+
+        let mut front = front_of(candidate.prompt, dialect, name, &mut drafted.notes);
+        let mut facts = SubagentFacts::default();
+        if let Some(limit) = tools::limit_of(self.input.plugin, candidate.prompt) {
+            facts.read_only = tools::is_read_only(&limit);
+            if let Some((key, value)) = tools::spell(&limit, dialect, &mut drafted.notes) {
+                front.insert(key.to_owned(), value);
+            }
+        }
         if let Some(finish) = dialect.finish {
             finish(facts, &mut front);
         }
-        let body = self.with_variables(&prompt.body, prompt);
-        let body = if body.trim().is_empty() { format!("{}\n", description(prompt, &mut Vec::new())) } else { body };
-        let text = match dialect.form {
-            SubagentForm::Toml(key) => {
-                front.insert(key.to_owned(), json!(body.trim_start_matches('\n')));
-                toml_file(&front, key)
-            }
-            SubagentForm::Json(key) => {
-                front.insert(key.to_owned(), json!(body.trim()));
-                json_text(&Value::Object(front))
-            }
-            _ => front_matter::render(&front, &body),
+
+        let mut body = self.system_prompt(candidate);
+        if dialect.has_inputs {
+            body = without_inputs(&body);
+        }
+
+        drafted.files.push((format!("{name}{}", dialect.suffix), Draft::text(file_text(front, &body, dialect.form))));
+        Some(drafted)
+    }
+
+    /// Its body, and then the skills that Claude Code would load into it.
+    fn system_prompt(&self, candidate: &Candidate<'_>) -> String {
+        let plugin = self.input.plugin;
+        let plain = |prompt: &Prompt| {
+            let names = self.names_for(&candidate.readers, &prompt.body);
+            self.source(&names, prompt).plain(&prompt.body)
         };
-        Some(Drafted { files: vec![(format!("{name}{}", dialect.suffix), Draft::text(text))], notes })
+
+        let mut body = plain(candidate.prompt);
+        if body.trim().is_empty() {
+            body = format!("{}\n", description(candidate.prompt, &mut Vec::new()));
+        }
+
+        for name in preloaded(candidate.prompt) {
+            let own_name = name.strip_prefix(&format!("{}:", plugin.name)).unwrap_or(name);
+            let text = match plugin.skills.iter().find(|skill| skill.name == own_name) {
+                Some(skill) => {
+                    let heading =
+                        format!("# The skill {own_name}\n\nIts relative paths start at ${{CLAUDE_SKILL_DIR}}");
+                    plain(&Prompt { body: format!("{heading}\n\n{}", skill.body.trim()), ..skill.clone() })
+                }
+                None => format!("Load the skill `{name}` before you start."),
+            };
+            body = format!("{}\n\n{text}\n", body.trim_end());
+        }
+        body
     }
 }
 
-fn tools_at<'p>(prompt: &'p Prompt, key: &str) -> Option<Vec<&'p str>> {
-    let tools: Vec<_> = prompt.front.get(key)?.as_array()?.iter().filter_map(Value::as_str).collect();
-    (!tools.contains(&"*")).then_some(tools)
+fn preloaded(prompt: &Prompt) -> Vec<&str> {
+    match prompt.front.get("skills") {
+        Some(Value::String(names)) => names.split([',', ' ']).filter(|name| !name.is_empty()).collect(),
+        Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).collect(),
+        _ => Vec::new(),
+    }
 }
 
-fn limit_tools(
-    prompt: &Prompt,
-    dialect: &Subagents,
-    front: &mut Map<String, Value>,
-    notes: &mut Vec<String>,
-) -> SubagentFacts {
-    let denied = tools_at(prompt, "disallowedTools").unwrap_or_default();
-    let mut allowed = tools_at(prompt, "tools");
-    allowed.iter_mut().for_each(|allowed| allowed.retain(|tool| !denied.contains(tool)));
-    let mut facts = SubagentFacts::default();
-    facts.read_only = allowed.as_ref().is_some_and(|allowed| allowed.iter().all(|tool| READING_TOOLS.contains(tool)));
-    if (allowed.is_none() && denied.is_empty()) || dialect.keys.contains(&"tools") {
-        return facts;
+fn front_of(prompt: &Prompt, dialect: &Subagents, name: &str, notes: &mut Vec<Note>) -> Map<String, Value> {
+    let mut front = Map::new();
+    front.insert("name".to_owned(), json!(name));
+    front.insert("description".to_owned(), json!(description(prompt, notes)));
+
+    let unchanged = dialect.keys.iter().map(|key| (*key, *key));
+    for (ours, theirs) in unchanged.chain(dialect.renames.iter().copied()) {
+        if let Some(value) = prompt.front.get(ours) {
+            front.insert(theirs.to_owned(), value.clone());
+        }
     }
-    let theirs = |tools: &[&str]| -> BTreeSet<&'static str> {
-        dialect.tools.iter().filter(|row| tools.contains(&row.ours)).map(|row| row.theirs).collect()
-    };
-    let limited = match (dialect.tool_list, &allowed) {
-        (ToolList::Switches(key), _) => {
-            let on = allowed.iter().flat_map(|allowed| {
-                [("*", false)].into_iter().chain(theirs(allowed).into_iter().map(|tool| (tool, true)))
-            });
-            let off = theirs(&denied).into_iter().map(|tool| (tool, false));
-            Some((key, Value::Object(on.chain(off).map(|(tool, state)| (tool.to_owned(), json!(state))).collect())))
-        }
-        (ToolList::List(key), Some(allowed)) => Some((key, json!(theirs(allowed)))),
-        (ToolList::Commas(key), Some(allowed)) => {
-            Some((key, json!(Vec::from_iter(theirs(allowed)).join(", ")))).filter(|(_, list)| list != "")
-        }
-        _ => None,
-    };
-    let Some((key, value)) = limited else {
-        notes.push("its limit on tools is not carried, so it has more access than the plugin gave it".to_owned());
-        return facts;
-    };
-    front.insert(key.to_owned(), value);
-    // A rule such as `Bash(git *)` has no row. Leaving it out narrows; granting the whole tool would widen.
-    let unknown =
-        |tools: &[&str]| tools.iter().filter(|tool| theirs(&[tool]).is_empty()).copied().collect::<Vec<_>>().join(", ");
-    match (allowed.as_deref().map(unknown), unknown(&denied)) {
-        (Some(lost), _) if !lost.is_empty() => notes.push(format!("it goes without these tools: {lost}")),
-        (None, lost) if !lost.is_empty() => {
-            notes.push(format!("it has more access: these tools cannot be denied: {lost}"))
-        }
-        _ => {}
+
+    let model = prompt.front.get("model").and_then(Value::as_str).unwrap_or("inherit");
+    match dialect.models.iter().find(|(alias, _)| *alias == model) {
+        Some((_, theirs)) => drop(front.insert("model".to_owned(), json!(theirs))),
+        None if model != "inherit" && !front.contains_key("model") => notes.push(Note::loss(&MODEL, SESSION_MODEL)),
+        None => {}
     }
-    facts
+    front
+}
+
+fn file_text(mut front: Map<String, Value>, body: &str, form: SubagentForm) -> String {
+    match form {
+        SubagentForm::Toml(key) => {
+            front.insert(key.to_owned(), json!(body.trim_start_matches('\n')));
+            toml_file(&front, key)
+        }
+        SubagentForm::Json(key) => {
+            front.insert(key.to_owned(), json!(body.trim()));
+            json_text(&Value::Object(front))
+        }
+        _ => front_matter::render(&front, body),
+    }
 }

@@ -1,76 +1,33 @@
-//! Text of prompts: names, descriptions, the plugin's variables, and TOML strings.
+//! Descriptions of prompts, and the TOML files that hold some of them.
 
 use std::fmt::Write;
 
 use serde_json::{Map, Value};
-use tackroom_core::plugin::Prompt;
-
-use super::renderer::Renderer;
+use tackroom_core::{
+    feature::{Note, Weight},
+    plugin::Prompt,
+};
 
 const MAX_DESCRIPTION: usize = 1024;
 
 /// One line that describes a prompt, short enough for every harness.
-pub fn description(prompt: &Prompt, notes: &mut Vec<String>) -> String {
-    let given = prompt.front.get("description").and_then(Value::as_str).filter(|text| !text.trim().is_empty());
-    let first_line =
-        || prompt.body.lines().map(|line| line.trim_start_matches(['#', ' '])).find(|line| !line.trim().is_empty());
-    let line = given.or_else(first_line).unwrap_or(&prompt.name).split_whitespace().collect::<Vec<_>>().join(" ");
+pub fn description(prompt: &Prompt, notes: &mut Vec<Note>) -> String {
+    let text_at = |key: &str| prompt.front.get(key).and_then(Value::as_str).filter(|text| !text.trim().is_empty());
+    let mut lines = prompt.body.lines().map(|line| line.trim_start_matches(['#', ' ']));
+    let given = text_at("description").or_else(|| lines.find(|line| !line.trim().is_empty())).unwrap_or(&prompt.name);
+
+    // Claude Code shows the model both.
+    let when = text_at("when_to_use").unwrap_or_default();
+    let mut line = given.split_whitespace().chain(when.split_whitespace()).collect::<Vec<_>>().join(" ");
     if line.len() <= MAX_DESCRIPTION {
         return line;
     }
-    notes.push(format!("its description is cut to {MAX_DESCRIPTION} bytes"));
-    line.char_indices()
-        .take_while(|(at, letter)| at + letter.len_utf8() <= MAX_DESCRIPTION - 3)
-        .map(|(_, letter)| letter)
-        .chain("...".chars())
-        .collect()
-}
 
-/// Says which keys of a prompt's front matter are not in `carried`.
-pub fn note_lost_keys(prompt: &Prompt, carried: &dyn Fn(&str) -> bool, notes: &mut Vec<String>) {
-    let is_lost = |key: &&str| !matches!(*key, "name" | "description") && !carried(key);
-    let mut lost: Vec<_> = prompt.front.keys().map(String::as_str).filter(is_lost).collect();
-    lost.sort();
-    if !lost.is_empty() {
-        let widens =
-            if lost.contains(&"disallowed-tools") { ", so it may use tools that the plugin forbids" } else { "" };
-        notes.push(format!("not carried: {}{widens}", lost.join(", ")));
+    notes.push(Note::new(Weight::Loss, format!("its description is cut to {MAX_DESCRIPTION} bytes")));
+    while line.len() > MAX_DESCRIPTION - "...".len() {
+        line.pop();
     }
-}
-
-/// Replaces in one pass, so that no replacement is read again. `at` gets the rest of the text at each position.
-pub fn rewrite(text: &str, at: &mut dyn FnMut(&str) -> Option<(usize, String)>) -> String {
-    let (mut out, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(start) = rest.find(['$', '!', '@', '{']) {
-        out.push_str(&rest[..start]);
-        rest = &rest[start..];
-        let (length, replacement) = at(rest).unwrap_or_else(|| (1, rest[..1].to_owned()));
-        out.push_str(&replacement);
-        rest = &rest[length..];
-    }
-    out + rest
-}
-
-impl Renderer<'_> {
-    /// The plugin variable that `text` starts with: its length, and the path that it stands for.
-    pub(super) fn variable_at(&self, text: &str, prompt: &Prompt) -> Option<(usize, String)> {
-        let inner = text.strip_prefix("${")?;
-        let name = &inner[..inner.bytes().take(24).position(|byte| byte == b'}')?];
-        let value = match name {
-            "CLAUDE_PLUGIN_ROOT" | "PLUGIN_ROOT" => self.root.clone(),
-            "CLAUDE_PLUGIN_DATA" | "PLUGIN_DATA" => self.data.clone(),
-            "TACKROOM_PROGRAM" => self.input.program.to_owned(),
-            "CLAUDE_SKILL_DIR" => format!("{}/{}", self.root, prompt.file.as_ref()?.strip_suffix("SKILL.md")?)
-                .trim_end_matches('/')
-                .to_owned(),
-            _ => return None,
-        };
-        Some((name.len() + 3, value))
-    }
-
-    pub(super) fn with_variables(&self, text: &str, prompt: &Prompt) -> String {
-        rewrite(text, &mut |rest| self.variable_at(rest, prompt))
-    }
+    line + "..."
 }
 
 /// A flat TOML file. Written here so that a harness whose configs are JSON needs no TOML editor for its commands.

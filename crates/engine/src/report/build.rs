@@ -408,6 +408,7 @@ pub fn blank(piece: &Piece, path: Option<&Path>) -> PieceReport {
         fix: None,
         gate: None,
         notes,
+        lost_restrictions: piece.lost_restrictions.clone(),
         duplicates: piece.doubles.clone(),
     }
 }

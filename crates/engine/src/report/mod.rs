@@ -191,6 +191,9 @@ pub struct PieceReport {
     /// What was changed or lost in translation.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Those of the notes that tell of a lost guard or restriction: the agent can do more than the plugin allows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost_restrictions: Vec<String>,
     /// Other places from which the harness loads it as well.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub duplicates: Vec<PathBuf>,

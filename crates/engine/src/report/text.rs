@@ -99,8 +99,26 @@ fn list(names: &[String]) -> String {
 #[derive(Default)]
 struct Findings<'a>(Vec<Finding<'a>>);
 
+/// What a finding is about, least urgent first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Topic {
+    Note,
+    State(State),
+    LostRestriction,
+}
+
+impl Topic {
+    fn style_and_label(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Note => (DIM, "note"),
+            Self::State(state) => (style_of(state), state.as_str()),
+            Self::LostRestriction => (YELLOW, "unguarded"),
+        }
+    }
+}
+
 struct Finding<'a> {
-    state: Option<State>,
+    topic: Topic,
     text: &'a str,
     fix: Option<&'a str>,
     pieces: Vec<String>,
@@ -114,23 +132,26 @@ impl<'a> Findings<'a> {
             let label = label_of(piece);
             if piece.state != State::Active && piece.detail != harness.reason {
                 found.add(
-                    Some(piece.state),
+                    Topic::State(piece.state),
                     piece.detail.as_deref().unwrap_or_default(),
                     piece.fix.as_deref(),
                     Some(&label),
                 );
             }
-            piece.notes.iter().for_each(|note| found.add(None, note, None, Some(&label)));
+            for note in &piece.notes {
+                let topic = if piece.lost_restrictions.contains(note) { Topic::LostRestriction } else { Topic::Note };
+                found.add(topic, note, None, Some(&label));
+            }
         }
-        harness.notes.iter().for_each(|note| found.add(None, note, None, None));
+        harness.notes.iter().for_each(|note| found.add(Topic::Note, note, None, None));
         found
     }
 
-    fn add(&mut self, state: Option<State>, text: &'a str, fix: Option<&'a str>, piece: Option<&str>) {
-        match self.0.iter_mut().find(|it| (it.state, it.text, it.fix) == (state, text, fix)) {
+    fn add(&mut self, topic: Topic, text: &'a str, fix: Option<&'a str>, piece: Option<&str>) {
+        match self.0.iter_mut().find(|it| (it.topic, it.text, it.fix) == (topic, text, fix)) {
             Some(finding) => finding.pieces.extend(piece.map(str::to_owned)),
             None => self.0.push(Finding {
-                state,
+                topic,
                 text,
                 fix,
                 pieces: piece.into_iter().map(str::to_owned).collect(),
@@ -142,7 +163,7 @@ impl<'a> Findings<'a> {
     fn absorb(&mut self, id: &str, other: Self) {
         for finding in other.0 {
             let is_same = |it: &Finding<'_>| {
-                (it.state, it.text, it.fix, &it.pieces) == (finding.state, finding.text, finding.fix, &finding.pieces)
+                (it.topic, it.text, it.fix, &it.pieces) == (finding.topic, finding.text, finding.fix, &finding.pieces)
             };
             let index = self.0.iter().position(is_same).unwrap_or_else(|| {
                 self.0.push(finding);
@@ -301,7 +322,7 @@ impl Printer<'_, '_> {
     fn attention(&mut self, plugin: &PluginReport, harnesses: &[&HarnessReport]) -> fmt::Result {
         let mut findings = Findings::default();
         harnesses.iter().for_each(|harness| findings.absorb(&harness.id, Findings::of(harness)));
-        findings.0.sort_by_key(|finding| std::cmp::Reverse(finding.state));
+        findings.0.sort_by_key(|finding| std::cmp::Reverse(finding.topic));
         let failed: Vec<_> = harnesses.iter().filter(|harness| harness.outcome == Outcome::Failed).collect();
         if findings.0.len() + failed.len() + plugin.problems.len() + plugin.warnings.len() > 0 {
             self.line("", "")?;
@@ -320,15 +341,11 @@ impl Printer<'_, '_> {
             self.finding(style, label, &format!("{}{line}: {}", problem.file, problem.message), Some(&problem.fix))?;
         }
         plugin.warnings.iter().try_for_each(|warning| self.notice(YELLOW, "warning", warning))?;
-        for Finding { state, text, fix, pieces, harnesses } in &findings.0 {
+        for Finding { topic, text, fix, pieces, harnesses } in &findings.0 {
             let subject =
                 if pieces.is_empty() { list(harnesses) } else { format!("{} in {}", list(pieces), list(harnesses)) };
-            self.finding(
-                state.map_or(DIM, style_of),
-                state.map_or("note", State::as_str),
-                &format!("{subject}: {text}"),
-                *fix,
-            )?;
+            let (style, label) = topic.style_and_label();
+            self.finding(style, label, &format!("{subject}: {text}"), *fix)?;
         }
         Ok(())
     }

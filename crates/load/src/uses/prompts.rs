@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tackroom_core::{
     Surface,
     body::{self, Part},
@@ -51,6 +51,29 @@ pub(super) fn find(plugin: &Plugin, uses: &mut Uses) {
             }
         }
     }
+
+    if !plugin.hooks.is_empty() && hooks_may_name_pieces(plugin) {
+        for hook in &plugin.hooks {
+            uses.add(Surface::Hooks, &hook.event, &OWN_NAMES);
+        }
+    }
+}
+
+/// What a hook prints comes from its command, from a file in a folder that the command names, or from a prompt.
+fn hooks_may_name_pieces(plugin: &Plugin) -> bool {
+    let commands: String = plugin.hooks.iter().map(|hook| json!(hook.handler).to_string()).collect();
+    let prompts = plugin.commands.iter().chain(&plugin.skills).map(|prompt| &prompt.body);
+    if prompts.chain([&commands]).any(|text| body::has_own_names(plugin, text)) {
+        return true;
+    }
+
+    plugin.files.iter().any(|(path, file)| {
+        let named = path.rfind('/').map_or(path.as_str(), |slash| &path[..=slash]);
+        let text = || tree::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        commands.contains(named)
+            && file.size <= LONGEST_SIDE_TEXT
+            && text().is_ok_and(|it| body::has_own_names(plugin, &it))
+    })
 }
 
 fn in_front_matter(prompt: &Prompt) -> Vec<&'static Feature> {
@@ -92,14 +115,10 @@ fn in_body(plugin: &Plugin, prompt: &Prompt) -> Vec<&'static Feature> {
         (&SHELL_ARGUMENTS, has(|part| matches!(part, Part::Shell(inner) if inner.iter().any(Part::is_argument)))),
         (&FILE_REFERENCE, parts.iter().any(|part| body::is_attachment(part, prompt, &plugin.files))),
         (&SESSION_ID, has(|part| *part == Part::Session)),
-        (&OWN_NAMES, has_own_names(plugin, &prompt.body)),
+        (&OWN_NAMES, body::has_own_names(plugin, &prompt.body)),
         (&PLUGIN_PATHS, has(|part| *part == Part::Root) || prompt.body.contains("../")),
     ];
     tests.into_iter().filter(|(_, is_used)| *is_used).map(|(feature, _)| feature).collect()
-}
-
-fn has_own_names(plugin: &Plugin, text: &str) -> bool {
-    text.contains(&format!("{}:", plugin.name)) || text.contains("mcp__plugin_")
 }
 
 /// The files beside skills that cannot be copied as they are, with their text.
@@ -108,7 +127,7 @@ pub(crate) fn side_texts(plugin: &Plugin) -> BTreeMap<String, String> {
     for skill in &plugin.skills {
         for (path, inner) in body::companions(&plugin.files, skill) {
             let file = &plugin.files[path];
-            let is_settings = inner.starts_with("agents/") && inner.ends_with(".yaml");
+            let is_settings = inner.ends_with(".yaml");
             if !(is_settings || inner.ends_with(".md")) || file.size > LONGEST_SIDE_TEXT {
                 continue;
             }
@@ -117,7 +136,7 @@ pub(crate) fn side_texts(plugin: &Plugin) -> BTreeMap<String, String> {
             let Ok(bytes) = tree::read(file) else { continue };
             let Ok(text) = str::from_utf8(&bytes) else { continue };
             let has_paths = ["../", "CLAUDE_", "PLUGIN_"].iter().any(|sign| text.contains(sign));
-            if is_settings || has_paths || has_own_names(plugin, text) {
+            if is_settings || has_paths || body::has_own_names(plugin, text) {
                 texts.insert(path.to_owned(), text.to_owned());
             }
         }
