@@ -2,7 +2,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::{Context, Gate, Info, Layout, Location, Placed, Skip};
+use crate::{Context, Gate, Holdings, Info, Layout, Location, Placed, Skip};
 
 /// One harness. Every method is pure: the machine and the disk come in through the [`Context`].
 pub trait Backend: Sync {
@@ -27,6 +27,11 @@ pub trait Backend: Sync {
     /// What keeps a written piece from taking effect, read from the harness's own files.
     fn gates(&self, _cx: &Context<'_>, _piece: &Placed<'_>) -> Vec<Gate> {
         Vec::new()
+    }
+
+    /// What an import cannot learn from the layout and the paths, such as the plugins that it installed by itself.
+    fn holdings(&self, _cx: &Context<'_>) -> Holdings {
+        Holdings::default()
     }
 }
 

@@ -20,6 +20,7 @@ pub mod family;
 #[doc(hidden)]
 pub mod feature;
 mod gate;
+mod holdings;
 mod host;
 mod info;
 pub mod layout;
@@ -34,6 +35,7 @@ pub use backend::{Backend, Category, backend, backends};
 pub use context::{Context, EmptyView, Label, View};
 pub use error::{Error, ErrorKind};
 pub use gate::{Gate, GateKind, Placed};
+pub use holdings::{HeldPlugin, Holdings};
 pub use host::{Host, Platform, Scope};
 pub use info::{Evidence, Info, Marker, Version};
 pub use layout::{Layout, Skip};
@@ -48,8 +50,8 @@ pub mod prelude {
     pub use serde_json::{Map, Value, json};
 
     pub use crate::{
-        Backend, Category, Context, Empty, Evidence, Gate, GateKind, Info, Layout, Location, Marker, Override, Placed,
-        Platform, Root, Skip, Surface, Version,
+        Backend, Category, Context, Empty, Evidence, Gate, GateKind, HeldPlugin, Holdings, Info, Layout, Location,
+        Marker, Override, Placed, Platform, Root, Skip, Surface, Version,
         dialect::*,
         layout::*,
         permission::{Effect, Permission},

@@ -25,6 +25,8 @@ pub struct Plugin {
     pub files: Tree,
     /// MCP servers.
     pub servers: Vec<Server>,
+    /// For each imported server, the variables whose values the runner takes from the user's private file.
+    pub stored_secrets: BTreeMap<String, Vec<String>>,
     /// Hook handlers, in the order of their files.
     pub hooks: Vec<Hook>,
     /// Keys beside `hooks` in the hooks file, such as `modules`.

@@ -3,6 +3,7 @@
 mod agent_plugins;
 mod extras;
 mod hooks;
+mod launch;
 mod manifest;
 mod options;
 mod permissions;

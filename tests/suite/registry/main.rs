@@ -8,9 +8,11 @@ mod detection;
 // Trust stores and some off switches are keyed by paths, which these two spell as Linux does.
 #[cfg(unix)]
 mod gates;
+mod importing;
 mod lifecycle;
 mod placement;
 mod protocols;
+mod rules;
 #[cfg(unix)]
 mod shadows;
 mod snapshots;

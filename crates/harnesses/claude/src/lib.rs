@@ -1,6 +1,7 @@
 //! Claude Code. It reads the plugin format itself, so the whole tree goes into its skills folder.
 
 mod gates;
+mod holdings;
 
 use tackroom_core::prelude::*;
 
@@ -97,6 +98,10 @@ impl Backend for Claude {
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
         gates::of(cx, piece)
+    }
+
+    fn holdings(&self, cx: &Context<'_>) -> Holdings {
+        holdings::of(cx)
     }
 }
 

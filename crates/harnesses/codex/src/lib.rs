@@ -1,6 +1,7 @@
 //! OpenAI Codex CLI. Hooks go in `hooks.json`, where an approval outlives an update of the plugin.
 
 mod gates;
+mod holdings;
 mod hooks;
 mod permissions;
 
@@ -102,6 +103,10 @@ impl Backend for Codex {
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
         gates::of(cx, piece)
+    }
+
+    fn holdings(&self, cx: &Context<'_>) -> Holdings {
+        holdings::of(cx)
     }
 }
 

@@ -18,6 +18,7 @@ impl Loader {
                 "statusLine" => self.status_line(value),
                 "permissions" => self.permissions(value)?,
                 "rules" => self.rules(OWN_MANIFEST, value)?,
+                "launch" => self.launch(value),
                 "$schema" => {}
                 _ => {
                     let fix = "use `instructions`, `statusLine`, `permissions` and `rules`";
