@@ -20,8 +20,9 @@ use listing::Line;
 
 const BASELINE: &str = "tests/fixtures/released/api.txt";
 
-/// All of these is stable.
-const STABLE: [&str; 3] = ["tackroom", "tackroom-core", "tackroom-registry"];
+const CORE: &str = "tackroom-core";
+/// These are stable as a whole.
+const STABLE: [&str; 3] = ["tackroom", CORE, "tackroom-registry"];
 /// Of these, the types that a stable signature leads to.
 const INNER: [&str; 2] = ["tackroom-engine", "tackroom-load"];
 
@@ -51,15 +52,21 @@ pub fn run(root: &Path, args: &Args) -> Result<()> {
 }
 
 fn public_api(root: &Path, checkout: &Path) -> Result<BTreeSet<String>> {
-    let folder = document(root, checkout)?;
-    let lines_of = |names: &[&str]| -> Result<Vec<Line>> {
+    let folder = document(root, checkout, &[&STABLE[..], &INNER].concat(), "")?;
+    let lines_of = |names: &[&str], keeps_places| -> Result<Vec<Line>> {
         let mut lines = Vec::new();
         for name in names {
-            lines.extend(listing::lines(&folder.join(name.replace('-', "_") + ".json"), STABLE.contains(name))?);
+            lines.extend(listing::lines(&folder.join(name.replace('-', "_") + ".json"), keeps_places)?);
         }
         Ok(lines)
     };
-    let mut api = reachable(lines_of(&STABLE)?, lines_of(&INNER)?);
+    let (stable, mut inner) = (lines_of(&STABLE, true)?, lines_of(&INNER, false)?);
+
+    // Core's hidden modules count as inner: `Problem` and `Tree` are there.
+    document(root, checkout, &[CORE], "--document-hidden-items")?;
+    let shown: BTreeSet<_> = stable.iter().map(|line| &line.owner).collect();
+    inner.extend(lines_of(&[CORE], false)?.into_iter().filter(|line| !shown.contains(&line.owner)));
+    let mut api = reachable(stable, inner);
 
     let library = manifest(&checkout.join("crates/tackroom"))?;
     let features = library["features"].as_table().context("the tackroom crate has no features")?;
@@ -68,7 +75,7 @@ fn public_api(root: &Path, checkout: &Path) -> Result<BTreeSet<String>> {
 }
 
 /// Has rustdoc write its JSON, and gives the folder.
-fn document(root: &Path, checkout: &Path) -> Result<PathBuf> {
+fn document(root: &Path, checkout: &Path, packages: &[&str], flags: &str) -> Result<PathBuf> {
     let cargo = || {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         cargo.current_dir(checkout);
@@ -76,9 +83,9 @@ fn document(root: &Path, checkout: &Path) -> Result<PathBuf> {
     };
     let mut doc = cargo();
     doc.args(["doc", "--quiet", "--no-deps", "--all-features"]);
-    doc.args(STABLE.iter().chain(&INNER).map(|name| format!("--package={name}")));
+    doc.args(packages.iter().map(|name| format!("--package={name}")));
     doc.env("RUSTDOC", root.join("tools/rustdoc-unstable"));
-    doc.env("RUSTDOCFLAGS", "-Z unstable-options --output-format json --cap-lints allow");
+    doc.env("RUSTDOCFLAGS", format!("-Z unstable-options --output-format json --cap-lints allow {flags}"));
     ensure!(doc.status().context("cannot start cargo")?.success(), "rustdoc failed");
 
     let metadata: Value =
