@@ -224,6 +224,8 @@ facts! {
         tools: &'static [Tool] = &[],
         /// How it names an MCP tool, with `{server}` and `{tool}` in it.
         mcp_tool: &'static str = "mcp__{server}__{tool}",
+        /// A second such form, for another agent that reads the same file, and how much of a server's name it keeps.
+        other_mcp_tool: Option<(&'static str, usize)> = None,
         /// Fields of the payload that differ, as (our key, a JSON pointer into theirs). The first that is there wins.
         fields: &'static [(&'static str, &'static str)] = &[],
         /// Mends the payload after `fields` and before `tools` is applied. With `false`, this firing is not the event.

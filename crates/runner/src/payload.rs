@@ -125,7 +125,7 @@ impl Translated {
         let mut names: Vec<_> = rows().map(|tool| tool.ours.to_owned()).collect();
         if let Some(first) = rows().next() {
             self.keys = first.keys;
-        } else if let Some((server, tool)) = mcp_tool(protocol.mcp_tool, theirs, servers) {
+        } else if let Some((server, tool)) = mcp_tool_in_any_form(protocol, theirs, servers) {
             self.server_is_a_guess = server.is_none();
             let candidates = match (server, servers) {
                 (Some(server), _) => vec![server],
@@ -198,8 +198,19 @@ fn text_of(response: &Value) -> String {
     }
 }
 
+fn mcp_tool_in_any_form<'a>(
+    protocol: &Protocol,
+    name: &'a str,
+    servers: &[&'a str],
+) -> Option<(Option<&'a str>, &'a str)> {
+    let other = protocol.other_mcp_tool.and_then(|(form, kept)| mcp_tool(form, kept, name, servers));
+    other.or_else(|| mcp_tool(protocol.mcp_tool, usize::MAX, name, servers))
+}
+
 /// The server, where the harness names it, and the tool in a name of the shape `form`.
-fn mcp_tool<'a>(form: &str, name: &'a str, servers: &[&'a str]) -> Option<(Option<&'a str>, &'a str)> {
+///
+/// The name has the first `kept` characters of the server's.
+fn mcp_tool<'a>(form: &str, kept: usize, name: &'a str, servers: &[&'a str]) -> Option<(Option<&'a str>, &'a str)> {
     let Some((before, after)) = form.split_once("{server}") else {
         let (before, after) = form.split_once("{tool}").filter(|_| form != "{tool}")?;
         return Some((None, name.strip_prefix(before)?.strip_suffix(after)?));
@@ -217,7 +228,8 @@ fn mcp_tool<'a>(form: &str, name: &'a str, servers: &[&'a str]) -> Option<(Optio
 
     // Harnesses replace the punctuation in a server's name, each in its own way.
     let fold = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
-    let ours = |written: &str| servers.iter().find(|server| server.chars().map(fold).eq(written.chars().map(fold)));
+    let ours =
+        |written: &str| servers.iter().find(|server| server.chars().take(kept).map(fold).eq(written.chars().map(fold)));
     let known = readings.iter().filter_map(|&(server, tool)| Some((*ours(server)?, tool)));
     // A lone `_` or `-` is in the names of built-in tools too, so it proves nothing about a stranger's server.
     let is_marked = !lead.is_empty() || !tail.is_empty() || !matches!(between, "" | "_" | "-");

@@ -15,6 +15,9 @@ use tackroom_augment as _;
 #[cfg(feature = "claude")]
 use tackroom_claude as _;
 
+#[cfg(feature = "claude-desktop")]
+use tackroom_claude_desktop as _;
+
 #[cfg(feature = "cline")]
 use tackroom_cline as _;
 
@@ -29,6 +32,9 @@ use tackroom_crush as _;
 
 #[cfg(feature = "cursor")]
 use tackroom_cursor as _;
+
+#[cfg(feature = "deepagents")]
+use tackroom_deepagents as _;
 
 #[cfg(feature = "devin")]
 use tackroom_devin as _;
@@ -45,8 +51,17 @@ use tackroom_gemini as _;
 #[cfg(feature = "goose")]
 use tackroom_goose as _;
 
+#[cfg(feature = "grok")]
+use tackroom_grok as _;
+
+#[cfg(feature = "hermes")]
+use tackroom_hermes as _;
+
 #[cfg(feature = "jetbrains-copilot")]
 use tackroom_jetbrains_copilot as _;
+
+#[cfg(feature = "junie")]
+use tackroom_junie as _;
 
 #[cfg(feature = "kilo")]
 use tackroom_kilo as _;
@@ -60,6 +75,9 @@ use tackroom_kiro as _;
 #[cfg(feature = "mastracode")]
 use tackroom_mastracode as _;
 
+#[cfg(feature = "mistral-vibe")]
+use tackroom_mistral_vibe as _;
+
 #[cfg(feature = "omp")]
 use tackroom_omp as _;
 
@@ -69,8 +87,14 @@ use tackroom_openclaw as _;
 #[cfg(feature = "opencode")]
 use tackroom_opencode as _;
 
+#[cfg(feature = "openhands")]
+use tackroom_openhands as _;
+
 #[cfg(feature = "pi")]
 use tackroom_pi as _;
+
+#[cfg(feature = "qoder")]
+use tackroom_qoder as _;
 
 #[cfg(feature = "qwen-code")]
 use tackroom_qwen_code as _;
@@ -78,8 +102,14 @@ use tackroom_qwen_code as _;
 #[cfg(feature = "vscode-copilot")]
 use tackroom_vscode_copilot as _;
 
+#[cfg(feature = "warp")]
+use tackroom_warp as _;
+
 #[cfg(feature = "zed")]
 use tackroom_zed as _;
+
+#[cfg(feature = "zoo-code")]
+use tackroom_zoo_code as _;
 
 /// The feature of every harness, on or off.
 #[rustfmt::skip]
@@ -89,26 +119,36 @@ pub(crate) const FEATURES: &[&str] = &[
     "antigravity-cli",
     "augment",
     "claude",
+    "claude-desktop",
     "cline",
     "codex",
     "copilot-cli",
     "crush",
     "cursor",
+    "deepagents",
     "devin",
     "droid",
     "freebuff",
     "gemini",
     "goose",
+    "grok",
+    "hermes",
     "jetbrains-copilot",
+    "junie",
     "kilo",
     "kimi",
     "kiro",
     "mastracode",
+    "mistral-vibe",
     "omp",
     "openclaw",
     "opencode",
+    "openhands",
     "pi",
+    "qoder",
     "qwen-code",
     "vscode-copilot",
+    "warp",
     "zed",
+    "zoo-code",
 ];

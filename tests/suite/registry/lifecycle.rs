@@ -98,6 +98,7 @@ fn make_second_version(source: &Path) {
         source.join("hooks/hooks.json"),
         r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "guard"}]}]}}"#,
     );
+    replace("instructions.md", "a dated note", "a note");
     replace(".claude-plugin/plugin.json", "0.1.0", "0.2.0");
 }
 

@@ -13,8 +13,8 @@ fn each_scope_is_served_or_is_a_clean_skip() {
     let table = "
         user project | amp antigravity-cli augment claude cline codex copilot-cli crush cursor devin droid freebuff
         user project | gemini kilo kimi kiro mastracode omp opencode pi qwen-code zed
-        user         | antigravity goose jetbrains-copilot openclaw
-        project      | vscode-copilot
+        user project | deepagents grok hermes junie mistral-vibe openhands qoder vscode-copilot warp zoo-code
+        user         | antigravity claude-desktop goose jetbrains-copilot openclaw
     ";
     each_row(table, |[scopes, ids]| {
         for (id, scope) in ids.split(' ').flat_map(|id| SCOPES.map(|scope| (id, scope))) {
@@ -33,6 +33,15 @@ fn each_scope_is_served_or_is_a_clean_skip() {
 
 /// harness | variables | surface | where its piece goes, at user scope on Linux
 const OVERRIDES: &str = "
+    deepagents | DEEPAGENTS_HOME=@/d | skills | @/d/agent/skills/note-style
+    grok | GROK_HOME=@/g | mcp | @/g/config.toml
+    hermes | HERMES_HOME=@/h | hooks | @/h/config.yaml
+    mistral-vibe | VIBE_HOME=@/v | hooks | @/v/hooks.toml
+    openhands | OPENHANDS_PERSISTENCE_DIR=@/o | mcp | @/o/mcp.json
+    openhands | OPENHANDS_PERSISTENCE_DIR=@/o | hooks | ~/.openhands/hooks.json
+    qoder | QODER_CONFIG_DIR=@/q | mcp | @/q/settings.json
+    vscode-copilot | VSCODE_PORTABLE=@/p | mcp | @/p/user-data/User/mcp.json
+    vscode-copilot | COPILOT_HOME=@/c | hooks | ~/.copilot/hooks/field-notes.json
     amp | XDG_CONFIG_HOME=@/x | mcp | @/x/amp/settings.json
     amp | XDG_CONFIG_HOME=@/x AMP_SETTINGS_FILE=@/a.json | mcp | @/a.json
     amp | XDG_CONFIG_HOME=@/x AMP_SETTINGS_FILE= | mcp | @/x/amp/settings.json

@@ -31,6 +31,30 @@ const PAYLOADS: &str = r#"
     jetbrains-copilot | preToolUse | {"timestamp":1,"cwd":"/w","toolName":"run_in_terminal","toolArgs":"{\"command\":\"rm x\"}"} | {RM,"cwd":"/w"}
     jetbrains-copilot | preToolUse | {"toolName":"notes/add","toolArgs":"{}"} | {"tool_name":"mcp__notes__add"}
     vscode-copilot | preToolUse | {"hook_event_name":"PreToolUse","session_id":"s","tool_name":"run_in_terminal","tool_input":{"command":"rm x"}} | {RM,"session_id":"s"}
+    vscode-copilot | preToolUse | {"tool_name":"mcp_notes_list_notes","tool_input":{}} | {"tool_name":"mcp__notes__list_notes"}
+    vscode-copilot | preToolUse | {"tool_name":"grep_search","tool_input":{"query":"a"}} | {"tool_name":"Grep","tool_input":{"pattern":"a"}}
+    vscode-copilot | preToolUse | {"tool_name":"file_search","tool_input":{"query":"*.rs"}} | {"tool_name":"Glob","tool_input":{"pattern":"*.rs"}}
+    vscode-copilot | preToolUse | {"tool_name":"runSubagent","tool_input":{"agentName":"a"}} | {"tool_name":"Agent","tool_input":{"subagent_type":"a"}}
+    vscode-copilot | preToolUse | {"tool_name":"fetch_webpage","tool_input":{"urls":["u"]}} | {"tool_name":"WebFetch","tool_input":{"url":"u"}}
+    vscode-copilot | preToolUse | {"tool_name":"send_to_terminal","tool_input":{"command":"rm x"}} | {RM}
+    vscode-copilot | preToolUse | {"tool_name":"create_and_run_task","tool_input":{"task":{"command":"rm","args":["x"]}}} | {RM}
+    deepagents junie qoder | PreToolUse | {"session_id":"s","cwd":"/w","tool_name":"Bash","tool_input":{"command":"rm x"}} | {RM,"session_id":"s","cwd":"/w"}
+    grok | PreToolUse | {"hookEventName":"pre_tool_use","session_id":"s","toolName":"run_terminal_command","toolInput":{"command":"rm x"}} | {RM,"session_id":"s"}
+    grok | PreToolUse | {"toolName":"monitor","toolInput":{"command":"rm x"}} | {RM}
+    grok | PostToolUse | {"toolName":"run_terminal_command","toolResult":{"output":[97],"output_for_prompt":"a"}} | {"tool_response":{"stdout":"a"}}
+    grok | Stop | {"hookEventName":"stop","reason":"end_turn","stopHookActive":true} | {"stop_hook_active":true}
+    grok | Stop | {"hookEventName":"stop","reason":"shutdown"} | null
+    hermes | pre_tool_call | {"session_id":"s","cwd":"/w","tool_name":"terminal","tool_input":{"command":"rm x"}} | {RM,"session_id":"s","cwd":"/w"}
+    hermes | pre_llm_call | {"tool_name":null,"extra":{"user_message":"hi"}} | {"hook_event_name":"UserPromptSubmit","prompt":"hi"}
+    hermes | post_tool_call | {"tool_name":"terminal","extra":{"status":"ok","result":"{\"output\":\"a\"}"}} | {"tool_response":{"stdout":"a"}}
+    hermes | post_tool_call | {"tool_name":"terminal","extra":{"status":"blocked"}} | null
+    mistral-vibe | pre_tool | {"session_id":"s","tool_name":"file_system.bash","tool_input":{"command":"rm x"}} | {RM,"session_id":"s"}
+    mistral-vibe | pre_tool | {"tool_name":"process.start","tool_input":{"command":"rm x"}} | {RM}
+    mistral-vibe | post_tool | {"tool_name":"file_system.bash","tool_status":"failure"} | null
+    openhands | PreToolUse | {"event_type":"PreToolUse","working_dir":"/w","tool_name":"terminal","tool_input":{"command":"rm x"}} | {RM,"cwd":"/w"}
+    openhands | PreToolUse | {"tool_name":"file_editor","tool_input":{"command":"view","path":"/w/a"}} | {"tool_name":"Read","tool_input":{"file_path":"/w/a"}}
+    openhands | PreToolUse | {"tool_name":"file_editor","tool_input":{"command":"create","path":"/w/a","file_text":"t"}} | {"tool_name":"Write","tool_input":{"content":"t"}}
+    openhands | PreToolUse | {"tool_name":"file_editor","tool_input":{"command":"insert","path":"/w/a"}} | {"tool_name":"Edit"}
     crush | PreToolUse | {"event":"PreToolUse","session_id":"s","cwd":"/w","tool_name":"bash","tool_input":{"command":"rm x"}} | {RM,"session_id":"s","cwd":"/w"}
     crush gemini | TOOL | {"tool_name":"mcp_notes_add","tool_input":{}} | {"tool_name":"mcp__notes__add"}
     cursor | preToolUse | {"hook_event_name":"preToolUse","conversation_id":"s","workspace_roots":["/w"],"tool_name":"Shell","tool_input":{"command":"rm x"}} | {RM,"session_id":"s","cwd":"/w"}
@@ -122,6 +146,14 @@ const ANSWERS: &str = r#"
     devin goose | PreToolUse | block | 0 | {"decision":"block","reason":"why"}
     gemini | PreToolUse | block | 0 | {"decision":"deny","reason":"why"}
     kimi kiro mastracode | PreToolUse | block | 2 | why
+    deepagents grok | PreToolUse | block | 0 | DENY
+    hermes junie | PreToolUse | block | 0 | {"decision":"block","reason":"why"}
+    hermes | SessionStart | context | 0 | {"context":"more"}
+    junie openhands | SessionStart | context | 0 | {"additionalContext":"more"}
+    mistral-vibe | PreToolUse | block | 0 | {"decision":"deny","reason":"why"}
+    mistral-vibe | SessionStart | context | 0 | {"hook_specific_output":{"additional_context":"more"}}
+    openhands | Stop | block | 0 | {"decision":"deny","reason":"why","additionalContext":"why"}
+    qoder | PreToolUse | block | 2 | why
     kimi | SessionStart | context | 0 | {"message":"more"}
     kiro | SessionStart | context | 0 | more
     amp kilo omp openclaw opencode pi | PreToolUse | block | 0 | {"block":"why"}
@@ -215,6 +247,14 @@ fn the_local_agent_of_vs_code_gets_the_nested_denial() {
     let (mut denied, _) = answer(protocol("vscode-copilot"), "PreToolUse", "block");
     denied.payload = json!({ "hook_event_name": "PreToolUse", "timestamp": "2026-01-01T00:00:00Z" });
     assert_eq!(parsed(&(protocol("vscode-copilot").answer)(&denied).stdout), parsed(&denial()));
+}
+
+#[test]
+fn a_server_whose_name_vs_code_cuts_short_gets_its_whole_name_back() {
+    let protocol = protocol("vscode-copilot");
+    let payload = json!({ "tool_name": "mcp_field_notes_s_add_note", "tool_input": {} });
+    let translated = translate(protocol, protocol.event("PreToolUse").unwrap(), payload, &["Field_Notes_Server"]);
+    assert_eq!(translated.unwrap().payload["tool_name"], "mcp__Field_Notes_Server__add_note");
 }
 
 #[test]

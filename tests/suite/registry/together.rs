@@ -72,7 +72,15 @@ const SKILL_FOLDERS: &str = "
     opencode | once | ~/.config/opencode ~/.claude ~/.agents .opencode .claude .agents
     pi | once | ~/.pi/agent ~/.agents .pi .agents
     qwen-code | once | ~/.qwen ~/.agents .qwen .agents
-    vscode-copilot | all | .github .agents .claude
+    deepagents | once | ~/.deepagents/agent ~/.agents ~/.claude .deepagents .agents .claude
+    grok | once | ~/.grok ~/.agents ~/.claude ~/.cursor .grok .agents .claude .cursor
+    junie | once | ~/.junie .junie
+    mistral-vibe | once | ~/.vibe ~/.agents .vibe .agents
+    openhands | once | ~/.openhands ~/.agents .openhands .agents
+    qoder | once | ~/.qoder ~/.agents .qoder .agents
+    vscode-copilot | once | ~/.copilot ~/.agents ~/.claude .github .agents .claude
+    warp | once | ~/.warp ~/.agents .warp .agents
+    zoo-code | once | ~/.roo ~/.agents .roo .agents
     zed | once | ~/.agents .agents
 ";
 
@@ -107,7 +115,17 @@ const INSTRUCTION_FILES: &str = "
         AGENTS.md>CLAUDE.md
     pi | ~/.pi/agent/AGENTS.md AGENTS.md>CLAUDE.md
     qwen-code | ~/.qwen/QWEN.md ~/.qwen/AGENTS.md ~/.qwen/rules QWEN.md AGENTS.md .qwen/rules
-    vscode-copilot | .github/instructions .github/copilot-instructions.md .claude/rules CLAUDE.md AGENTS.md
+    deepagents | ~/.deepagents/agent/AGENTS.md .deepagents/AGENTS.md AGENTS.md
+    grok | ~/.grok/rules ~/.grok/AGENTS.md ~/.claude/rules ~/.claude/CLAUDE.md .grok/rules .claude/rules AGENTS.md CLAUDE.md
+    hermes | ~/.hermes/SOUL.md ~/AppData/Local/hermes/SOUL.md .hermes.md>HERMES.md>AGENTS.md>CLAUDE.md
+    junie | ~/.junie/AGENTS.md .junie/AGENTS.md>AGENTS.md>.junie/guidelines.md
+    mistral-vibe | ~/.vibe/AGENTS.md AGENTS.md
+    openhands | ~/.openhands/skills AGENTS.md CLAUDE.md GEMINI.md
+    qoder | ~/.qoder/rules ~/.qoder/AGENTS.md .qoder/rules AGENTS.md
+    vscode-copilot | ~/.copilot/instructions ~/.claude/rules .github/instructions .github/copilot-instructions.md \
+        .claude/rules CLAUDE.md AGENTS.md
+    warp | ~/.agents/AGENTS.md WARP.md>AGENTS.md
+    zoo-code | ~/.roo/rules .roo/rules AGENTS.md
     zed | ~/.config/zed/AGENTS.md ~/AppData/Roaming/Zed/AGENTS.md .rules>AGENT.md>AGENTS.md>CLAUDE.md>GEMINI.md
 ";
 
@@ -118,7 +136,7 @@ fn loaded(world: &World, places: &str, text: &str) -> BTreeSet<PathBuf> {
         Ok(entries) => entries.map(|entry| entry.unwrap().path()).collect(),
         Err(_) => vec![path],
     });
-    files.filter(|file| read(file).contains(text)).collect()
+    files.filter(|file| file.is_file() && read(file).contains(text)).collect()
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Bash", "bash"),
         Tool::named("Bash", "powershell"),
         Tool::named("Bash", "run_in_terminal"),
+        Tool::named("Bash", "send_to_terminal"),
+        Tool::named("Bash", "create_and_run_task"),
         Tool::named("Read", "view").keys(PATH),
         Tool::named("Read", "read_file").keys(FILE_PATH),
         Tool::named("Write", "create").keys(&[("file_path", "path"), ("content", "file_text")]),
@@ -52,12 +54,19 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Edit", "apply_patch"),
         Tool::named("Write", "apply_patch"),
         Tool::named("Grep", "grep"),
+        Tool::named("Grep", "grep_search").keys(&[("pattern", "query"), ("glob", "includePattern")]),
         Tool::named("Glob", "glob"),
+        Tool::named("Glob", "file_search").keys(&[("pattern", "query")]),
         Tool::named("WebFetch", "web_fetch"),
+        Tool::named("WebFetch", "fetch_webpage").keys(&[("prompt", "query")]),
+        Tool::named("Agent", "runSubagent").keys(&[("subagent_type", "agentName")]),
+        Tool::named("Task", "runSubagent"),
         Tool::named("Agent", "task"),
         Tool::named("Task", "task"),
     ])
     .mcp_tool("{server}-{tool}")
+    // VS Code's Local agent.
+    .other_mcp_tool(Some(("mcp_{server}_{tool}", 13)))
     .fields(&[
         ("session_id", "/sessionId"),
         ("transcript_path", "/transcriptPath"),
@@ -76,7 +85,21 @@ fn read(payload: &mut Value) -> bool {
     if let Some(Value::String(tool)) = payload.get_mut("tool_name") {
         *tool = tool.replacen('/', "-", 1);
     }
+
+    if payload["tool_name"] == "create_and_run_task" && payload["tool_input"].is_object() {
+        payload["tool_input"]["command"] = json!(command_of_task(&payload["tool_input"]["task"]));
+    }
+    if payload["tool_name"] == "fetch_webpage" && payload["tool_input"].is_object() {
+        payload["tool_input"]["url"] = payload["tool_input"]["urls"][0].clone();
+    }
     true
+}
+
+/// VS Code gives a task's command and arguments to a shell.
+fn command_of_task(task: &Value) -> String {
+    let mut words = Vec::from_iter(task["command"].as_str());
+    words.extend(task["args"].as_array().into_iter().flatten().filter_map(Value::as_str));
+    words.join(" ")
 }
 
 /// One editor agent has the plugin format's payloads and wants its nesting. The other two send their time as a number,

@@ -10,6 +10,7 @@ pub mod layered_settings;
 pub mod opencode;
 pub mod pi;
 pub mod trust_store;
+pub mod vscode;
 
 /// The earlier name of [`gemini`].
 #[deprecated(note = "renamed to `family::gemini`")]

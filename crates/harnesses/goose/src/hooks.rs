@@ -14,6 +14,9 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Bash", "shell"),
         Tool::named("Write", "write").keys(&[("file_path", "path")]),
         Tool::named("Edit", "edit").keys(&[("file_path", "path"), ("old_string", "before"), ("new_string", "after")]),
+        Tool::named("Agent", "delegate").keys(&[("subagent_type", "source"), ("prompt", "instructions")]),
+        Tool::named("Task", "delegate"),
+        Tool::named("Skill", "load_skill").keys(&[("skill", "name")]),
     ])
     .mcp_tool("{server}__{tool}")
     .fields(&[("cwd", "/working_dir"), ("prompt", "/message"), ("tool_use_id", "/tool_call_id")])

@@ -16,20 +16,23 @@ const AGENTS: Root = Root::new("~/.agents").moved_by(&[PATH_ROOT.then(".agents")
 const SETTINGS: Root = Root::new("~/.config/goose").moved_by(&[PATH_ROOT.then(".config/goose")]);
 
 static INFO: Info = Info::new("goose", "goose")
-    .evidence(Evidence::Source)
+    .evidence(Evidence::Ran)
+    .checked(Some("1.52.0"))
     .binaries(&["goose"])
     // A database migration tool has the same name.
     .binary_is_proof(false)
     .markers(&[CONFIG.marker("")])
     .surface_floors(&[(Surface::Subagents, "1.34.0")])
-    .env_signals(&["GOOSE_TERMINAL", "AGENT=goose"])
+    .env_signals(&["GOOSE_TERMINAL", "AGENT=goose", "AGENT_SESSION_ID"])
     .project_markers(&[".goosehints", ".goose"])
     .roots(&[CONFIG, DATA, AGENTS, SETTINGS])
     .protocol(Some(&hooks::PROTOCOL))
+    .skills(Skills::STANDARD.fills_arguments(true).numbering(Numbering::FromOne).at_any_depth(true))
     .gates(&["A plugin that is switched off in `config.yaml` or listed in `disabledPlugins` stays off."])
     .limits(&[
         "Remote servers need streamable HTTP.",
         "No hook can add context, and only PreToolUse and Stop can block.",
+        "No hook runs inside a subagent, and PostToolUse does not get the tool's output.",
         "Subagents lose their `tools`.",
         "It notes each plugin folder under `plugins` in `config.yaml`, and that entry outlives an uninstall.",
         "A recipe's own `extensions` replace the configured servers.",

@@ -1,30 +1,32 @@
 //! GitHub Copilot in Visual Studio Code. The files suit both of its agents, Local and Copilot.
 
+mod gates;
+
 use tackroom_core::{
-    family::{copilot, layered_settings::Settings},
+    family::{copilot, vscode::USER},
     prelude::*,
 };
 
-const USER: Root = Root::each("~/.config/Code/User", "~/Library/Application Support/Code/User", "%APPDATA%/Code/User")
-    .moved_by(&[
-        Override::var("VSCODE_PORTABLE").then("user-data/User"),
-        Override::var("VSCODE_APPDATA").then("Code/User"),
-        Override::var("XDG_CONFIG_HOME").then("Code/User").on(&[Platform::Linux]),
-    ]);
+/// The Copilot agent's folder. The Local agent reads `~/.copilot`, whatever the variable says.
 const COPILOT: Root = Root::new("~/.copilot").moved_by(&[Override::var("COPILOT_HOME")]);
 
 static INFO: Info = Info::new("vscode-copilot", "GitHub Copilot in VS Code")
     .aliases(&["vscode", "vs-code"])
-    .evidence(Evidence::Docs)
-    .checked(Some("1.142"))
+    .evidence(Evidence::Ran)
+    .checked(Some("1.139.1"))
     .binaries(&["code", "code-insiders"])
     .markers(&[Root::HOME.marker(".vscode")])
     .project_markers(&[".vscode/mcp.json"])
     .roots(&[USER, COPILOT])
     .protocol(Some(&copilot::PROTOCOL))
-    .gates(&["MCP servers and hooks need Workspace Trust, which it keeps in a database: their state is `unknown`."])
+    .skills(Skills::STANDARD.keys(&["disable-model-invocation", "user-invocable", "argument-hint"]))
+    .gates(&[
+        "A project's MCP servers and hooks need Workspace Trust, which it keeps in a database: their state is `unknown`.",
+        "The user's servers go to the default profile. They are `unknown` while another profile has a list of its own.",
+    ])
     .limits(&[
-        "Only projects are served. It does read what is installed for copilot-cli at user scope.",
+        "The Local agent was run. The Copilot agent is the program of copilot-cli, and reads the same files.",
+        "Only the Copilot agent runs PostToolUseFailure, PermissionRequest, Notification, SubagentStart and PreCompact hooks.",
         "A command is a skill.",
         "It may offer to move servers from `.vscode/mcp.json` to `.mcp.json`, where they are no longer tracked.",
     ]);
@@ -40,64 +42,61 @@ impl Backend for VscodeCopilot {
     }
 
     fn layout(&self, cx: &Context<'_>) -> Result<Layout, Skip> {
-        if !cx.is_project() {
-            return Err(Skip("its user settings depend on the active profile, so only projects are served"));
-        }
-        let at = |rest: &str| Root::PROJECT.at(rest);
-        let mut instructions =
-            vec![at(".github/copilot-instructions.md"), at(&format!(".claude/rules/{}.md", cx.plugin.name))];
-        let settings = cx.read(&at(".vscode/settings.json"));
-        let switchable = [("chat.useAgentsMdFile", "AGENTS.md"), ("chat.useClaudeMdFile", "CLAUDE.md")];
-        instructions
-            .extend(switchable.iter().filter(|(switch, _)| settings[switch] != false).map(|(_, file)| at(file)));
-        Ok(copilot::prompts(cx, &at(".github"), copilot::project_skills(".claude/skills"), instructions)
-            .mcp(Servers::new(Config::new(at(".vscode/mcp.json"), Json::JSONC), MCP).beside([at(".mcp.json")]))
-            .hooks(copilot::hooks(cx, &at(".github")))
-            .without(Surface::StatusLine, "it has no status line"))
+        let layout = if cx.is_project() { in_project(cx) } else { for_user(cx) };
+        Ok(layout.without(Surface::StatusLine, "it has no status line"))
     }
 
     fn paths(&self) -> Vec<(Category, Location)> {
-        let profile = "the default profile's; other profiles keep their own";
         vec![
-            (Category::Config, USER.at("settings.json").note(profile)),
+            (Category::Config, USER.at("settings.json").note(DEFAULT_PROFILE)),
             (Category::Config, Root::PROJECT.at(".vscode/settings.json")),
-            (Category::Mcp, USER.at("mcp.json").note(profile)),
-            (Category::Mcp, COPILOT.at("mcp-config.json")),
+            (Category::Mcp, COPILOT.at("mcp-config.json").note("the Local agent reads it only if discovery is on")),
             (Category::Mcp, Root::PROJECT.at(".mcp.json").note("shared with other tools; takes neither `cwd` nor SSE")),
-            (Category::Hooks, COPILOT.at("hooks/")),
             (Category::Commands, Root::PROJECT.at(".github/prompts/").note("read by the Local agent only")),
-            (Category::Subagents, COPILOT.at("agents/")),
-            (Category::Skills, COPILOT.at("skills/")),
-            (Category::Skills, Root::HOME.at(".agents/skills/")),
-            (
-                Category::Skills,
-                Root::HOME.at(".claude/skills/").note("Claude Code's folder, which the Local agent reads"),
-            ),
-            (Category::Instructions, COPILOT.at("instructions/")),
+            (Category::Skills, Root::HOME.at(".claude/skills/").note(CLAUDES)),
         ]
     }
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
-        if !piece.is_on(&[Surface::Mcp, Surface::Hooks]) {
-            return Vec::new();
-        }
-        let user = USER.at("settings.json");
-        let settings = Settings::read(cx, &[user.resolve(cx), Root::PROJECT.at(".vscode/settings.json").resolve(cx)]);
-        let mut gates = Vec::new();
-        if piece.surface == Surface::Mcp {
-            let closed = settings.get(&["chat.mcp.access"]).filter(|(access, _)| *access != "all");
-            gates.extend(closed.map(|(_, file)| Gate::off("chat.mcp.access", file.into())));
-        } else {
-            let files = [COPILOT.at("settings.json"), Root::PROJECT.at(".github/copilot/settings.json")];
-            gates.extend(Settings::read(cx, &files.map(|file| file.resolve(cx))).off_when(&["disableAllHooks"], true));
-            gates.extend(settings.off_when(&["chat.useHooks"], false));
-        }
-        if cx.read(&user)["security.workspace.trust.enabled"] != false {
-            let detail = "it needs Workspace Trust, which VS Code keeps in a database";
-            gates.push(Gate::new(GateKind::Unreadable, detail, "open the project in VS Code and trust it"));
-        }
-        gates
+        gates::of(cx, piece)
     }
+}
+
+const DEFAULT_PROFILE: &str = "the default profile's; other profiles keep their own";
+const CLAUDES: &str = "Claude Code's, which the Local agent reads";
+
+/// Only the servers belong to a profile.
+fn for_user(cx: &Context<'_>) -> Layout {
+    let folder = Root::HOME.at(".copilot");
+    let mut layout = copilot::prompts(cx, &folder, vec![Root::HOME.at(".agents/skills")], Vec::new());
+
+    // The Copilot agent does not read this copy, so it cannot stand in for ours.
+    let claudes_rule = Root::HOME.at(format!(".claude/rules/{}.md", cx.plugin.name)).note(CLAUDES);
+    if let Some(instructions) = &mut layout.instructions {
+        instructions.places.maybe.push(claudes_rule);
+    }
+
+    let file = USER.at("mcp.json").note(DEFAULT_PROFILE);
+    let layers = [file.clone(), Root::PROJECT.at(".vscode/mcp.json")];
+    layout.mcp(Servers::new(Config::new(file, Json::JSONC), MCP).layers(layers)).hooks(copilot::hooks(cx, &folder))
+}
+
+fn in_project(cx: &Context<'_>) -> Layout {
+    let at = |rest: &str| Root::PROJECT.at(rest);
+    let folder = at(".github");
+
+    let settings = cx.read(&at(".vscode/settings.json"));
+    let mut instructions =
+        vec![at(".github/copilot-instructions.md"), at(&format!(".claude/rules/{}.md", cx.plugin.name))];
+    for (switch, file) in [("chat.useAgentsMdFile", "AGENTS.md"), ("chat.useClaudeMdFile", "CLAUDE.md")] {
+        if settings[switch] != false {
+            instructions.push(at(file));
+        }
+    }
+
+    copilot::prompts(cx, &folder, copilot::project_skills(".claude/skills"), instructions)
+        .mcp(Servers::new(Config::new(at(".vscode/mcp.json"), Json::JSONC), MCP).beside([at(".mcp.json")]))
+        .hooks(copilot::hooks(cx, &folder))
 }
 
 register!(VscodeCopilot);
