@@ -65,8 +65,11 @@ pub fn play(suite: &Suite, agent: &'static Agent, words: &str, args: &Args) -> R
         }
         None => Prompt::Plain(words),
     };
-    let run =
-        if args.terminal { world.play_typed(prompt, &calls, Some(LAST_WORD))? } else { world.play(prompt, &calls)? };
+    let run = if args.terminal {
+        world.play_typed(prompt, &calls, Some(LAST_WORD))?
+    } else {
+        world.play_fully(prompt, &calls)?
+    };
     show(agent, &run)
 }
 

@@ -32,6 +32,7 @@ pub struct Agent {
     /// One turn with no terminal. Empty when a turn needs an account.
     pub headless: &'static [&'static str],
     pub terminal: Option<&'static Terminal>,
+    pub server: Option<&'static Server>,
     pub tools: Tools,
     /// The same agent under a GPT model's name, where only that gets the `patch` tool.
     pub with_patch: Option<&'static Agent>,
@@ -69,8 +70,19 @@ pub enum Project {
     AnySubfolder,
 }
 
+/// For an agent whose turn with no terminal ends before a hook can keep it going.
+pub struct Server {
+    pub argv: &'static [&'static str],
+    /// What it prints once it listens.
+    pub ready: &'static str,
+    /// The flags that make a turn use it.
+    pub attach: &'static [&'static str],
+}
+
 pub struct Terminal {
     pub argv: &'static [&'static str],
+    /// The flags with which it asks no question before it runs a tool.
+    pub unattended: &'static [&'static str],
     /// Text that shows that a prompt can be typed.
     pub ready: &'static str,
     /// Commands expand only here.
@@ -81,7 +93,8 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub const PLAIN: Self = Self { argv: &[], ready: "", for_commands: false, menu: &[], has_status_line: false };
+    pub const PLAIN: Self =
+        Self { argv: &[], unattended: &[], ready: "", for_commands: false, menu: &[], has_status_line: false };
 }
 
 impl Agent {
@@ -95,6 +108,7 @@ impl Agent {
         env: &[],
         headless: &[],
         terminal: None,
+        server: None,
         tools: Tools::USUAL,
         with_patch: None,
         command_prefix: "/",

@@ -28,6 +28,11 @@ pub enum Input {
     /// Each line goes to stdin once stdout holds the text before it. The run ends after the last.
     Dialogue(Vec<(String, String)>),
     Terminal(Typing),
+    /// Stdin is closed, and this server runs beside the command until the model has played its script.
+    Served {
+        argv: Vec<String>,
+        ready: String,
+    },
 }
 
 /// What came of a job.

@@ -36,7 +36,7 @@ use serde_json::Value;
 use agent::Agent;
 use cache::Cache;
 use machine::Suite;
-use scenarios::{Case, Scenario};
+use scenarios::{Case, Scenario, oracle};
 use table::{Row, Totals, Verdict};
 use world::World;
 
@@ -72,6 +72,11 @@ pub fn run(args: &Args) -> Result<()> {
     let scenarios = if args.scenario.is_empty() { Scenario::value_variants() } else { &args.scenario };
     if args.adhoc.turn.is_none() {
         agents.retain(|agent| scenarios.iter().any(|scenario| !scenario.cases(agent).is_empty()));
+        let needs_oracle =
+            scenarios.contains(&Scenario::Oracle) && agents.iter().any(|agent| oracle::AGENTS.contains(&agent.id));
+        if needs_oracle && !agents.iter().any(|agent| agent.id == tackroom::ORACLE) {
+            agents.splice(..0, recipes::ALL.iter().copied().filter(|agent| agent.id == tackroom::ORACLE));
+        }
     }
 
     let cache = Cache::open()?;
@@ -100,22 +105,45 @@ pub fn run(args: &Args) -> Result<()> {
         return agents.iter().try_for_each(|agent| adhoc::play(&suite, agent, prompt, &args.adhoc));
     }
 
-    let cases: Vec<Case> =
-        agents.iter().flat_map(|agent| scenarios.iter().flat_map(|scenario| scenario.cases(agent))).collect();
+    let mut cases = Vec::new();
+    for agent in agents {
+        // Where Claude Code came along as the oracle, it takes no other part.
+        let own = if is_chosen(&agent) { scenarios } else { &[Scenario::Oracle] };
+        cases.extend(own.iter().flat_map(|scenario| scenario.cases(agent)));
+    }
     let start = Instant::now();
-    let rows = play_all(&suite, &cases, args);
+    let mut rows = play_all(&suite, &cases, args);
+    let mut score = None;
     for &scenario in scenarios {
-        let own: Vec<&Row> =
-            cases.iter().zip(&rows).filter(|(case, _)| case.scenario == scenario).map(|(_, row)| row).collect();
-        if let Some(name) = scenario.to_possible_value().filter(|_| !own.is_empty()) {
-            let about = name.get_help().map(ToString::to_string).unwrap_or_default();
-            println!("## {}\n{about}.\n\n{}", name.get_name(), table::render(&own));
+        let own = cases.iter().zip(&mut rows).filter(|(case, _)| case.scenario == scenario);
+        let mut own: Vec<&mut Row> = own.map(|(_, row)| row).collect();
+        if own.is_empty() {
+            continue;
+        }
+        if scenario == Scenario::Oracle {
+            oracle::void_what_the_oracle_misses(&mut own);
+        }
+        let own: Vec<&Row> = own.into_iter().map(|row| &*row).collect();
+        let name = scenario.to_possible_value().context("a scenario has a name")?;
+        println!(
+            "## {}\n{}.\n\n{}",
+            name.get_name(),
+            name.get_help().cloned().unwrap_or_default(),
+            table::render(&own)
+        );
+        if scenario == Scenario::Oracle {
+            score = Some(oracle::score(&own));
         }
     }
     let totals = Totals::of(rows.iter().flat_map(|row| &row.cells));
     println!("{skipped}In all: {totals}, in {} s", start.elapsed().as_secs());
     if totals.failed > 0 || args.keep {
         println!("Homes and logs are kept in {}", root.keep().display());
+    }
+    if let Some((held, all)) = score {
+        println!("Outside Claude Code, {held} of the oracle's {all} checks hold outright");
+        // The figure is one for all agents together.
+        ensure!(!args.ids.is_empty() || all > 0 && held * 10 >= all * 9, "fewer than 9 checks in 10 hold outright");
     }
     ensure!(totals.failed == 0, "{} live checks failed", totals.failed);
     Ok(())

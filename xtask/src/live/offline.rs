@@ -13,10 +13,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::job::{Deadline, Input, Outcome};
 pub use super::job::{Job, read_log};
-use super::{mock, terminal};
+use super::mock::{self, Recorder};
+use super::terminal;
 
 /// Far more than any agent needs on an idle machine.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
+const GOING_ON_LIMIT: Duration = Duration::from_secs(20);
 
 /// The arguments of the inner half.
 #[derive(clap::Args)]
@@ -52,11 +54,33 @@ pub fn run_inside(InsideArgs { logs }: &InsideArgs) -> Result<()> {
     let ended = match &job.input {
         Input::Closed => run_piped(&job, &[], logs, deadline),
         Input::Dialogue(lines) => run_piped(&job, lines, logs, deadline),
+        Input::Served { argv, ready } => run_served(&job, argv, ready, &recorder, logs, deadline),
         Input::Terminal(typing) => terminal::drive(&job, typing, &recorder, logs, deadline),
     };
     let fault = ended.err().map(|fault| format!("{fault:#}"));
     let outcome = Outcome { fault, output: String::new(), traffic: recorder.lock().clone() };
     Ok(fs::write(logs.join("outcome.json"), serde_json::to_vec_pretty(&outcome)?)?)
+}
+
+fn run_served(
+    job: &Job,
+    argv: &[String],
+    ready: &str,
+    recorder: &Recorder,
+    logs: &Path,
+    deadline: Deadline,
+) -> Result<()> {
+    let (program, args) = argv.split_first().context("the server has no command")?;
+    let path = logs.join("server");
+    let log = File::create(&path)?;
+    // It ends with the namespace.
+    job.command(program).args(args).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn()?;
+    deadline.wait_for("the server to listen", || Ok(read_log(&path).contains(ready)))?;
+
+    run_piped(job, &[], logs, deadline)?;
+    // Whether the agent went on is for the checks to say.
+    Deadline(Instant::now() + GOING_ON_LIMIT).wait_for("the last word", || Ok(recorder.lock().played_all)).ok();
+    Ok(())
 }
 
 fn run_piped(job: &Job, dialogue: &[(String, String)], logs: &Path, deadline: Deadline) -> Result<()> {

@@ -15,6 +15,8 @@ pub struct Piece {
     pub detail: Option<String>,
     pub path: Option<PathBuf>,
     pub installed_as: Option<String>,
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// What `status --json` says of a plugin in one harness.

@@ -1,12 +1,13 @@
 //! Results, and the agent-by-check table that shows them.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Verdict {
     Pass,
     Fail(String),
+    /// It does not hold, and tackroom's report says so. Neither a pass nor a failure.
+    Lost(String),
     /// The agent cannot show it, for this reason. Never counted as a pass.
     NotApplicable(String),
 }
@@ -29,6 +30,7 @@ pub struct Row {
 pub struct Totals {
     pub passed: usize,
     pub failed: usize,
+    pub lost: usize,
     pub not_applicable: usize,
 }
 
@@ -39,6 +41,7 @@ impl Totals {
             match verdict {
                 Verdict::Pass => totals.passed += 1,
                 Verdict::Fail(_) => totals.failed += 1,
+                Verdict::Lost(_) => totals.lost += 1,
                 Verdict::NotApplicable(_) => totals.not_applicable += 1,
             }
         }
@@ -48,47 +51,83 @@ impl Totals {
 
 impl std::fmt::Display for Totals {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} passed, {} failed, {} n/a", self.passed, self.failed, self.not_applicable)
+        write!(f, "{} passed, {} failed, {} n/a", self.passed, self.failed, self.not_applicable)?;
+        if self.lost > 0 {
+            write!(f, ", {} lost as reported", self.lost)?;
+        }
+        Ok(())
     }
 }
 
+/// A table with more checks than this has a line for each check, and a column for each agent.
+const MOST_COLUMNS: usize = 16;
+
 /// A Markdown table, its totals, and a line for each cell that is not a pass.
 pub fn render(rows: &[&Row]) -> String {
-    let mut columns = Vec::new();
+    let mut checks = Vec::new();
     for (name, _) in rows.iter().flat_map(|row| &row.cells) {
-        if !columns.contains(name) {
-            columns.push(*name);
+        if !checks.contains(name) {
+            checks.push(*name);
         }
     }
-    let first = rows.iter().map(|row| row.label.len()).max().unwrap_or(0).max(5);
-    let line = |label: &str, cell: &dyn Fn(&str) -> String| {
-        let cells = columns.iter().map(|&name| format!(" {:1$} |", cell(name), name.len().max(4)));
-        format!("| {label:first$} |{}\n", cells.collect::<String>())
-    };
-    let mut text = line("agent", &str::to_owned) + &line(&"-".repeat(first), &|name| "-".repeat(name.len().max(4)));
-    let mut notes = String::new();
+
+    let mut grid = vec![[&["agent"], &checks[..]].concat()];
     for row in rows {
-        text += &line(&row.label, &|column| {
-            let word = match row.cells.iter().find(|(name, _)| *name == column) {
-                Some((_, Verdict::Pass)) => "ok",
-                Some((_, Verdict::Fail(_))) => "FAIL",
-                Some((_, Verdict::NotApplicable(_))) => "n/a",
-                None => "",
-            };
-            word.to_owned()
-        });
-        for (name, verdict) in &row.cells {
-            let _ = match verdict {
-                Verdict::Pass => Ok(()),
-                Verdict::Fail(why) => writeln!(notes, "FAIL {} {name}: {why}", row.label),
-                Verdict::NotApplicable(why) => writeln!(notes, "n/a  {} {name}: {why}", row.label),
-            };
-        }
-        if Totals::of(&row.cells).failed > 0 {
-            let _ = writeln!(notes, "     logs: {}", row.logs.display());
+        let words = checks.iter().map(|check| row.word_for(check));
+        grid.push([row.label.as_str()].into_iter().chain(words).collect());
+    }
+    if checks.len() > MOST_COLUMNS {
+        grid = (0..=checks.len()).map(|column| grid.iter().map(|line| line[column]).collect()).collect();
+    }
+
+    let totals = Totals::of(rows.iter().flat_map(|row| &row.cells));
+    let notes: String = rows.iter().map(|row| row.notes()).collect();
+    format!("{}\n{totals}\n{notes}", markdown(&grid))
+}
+
+fn markdown(grid: &[Vec<&str>]) -> String {
+    let width_of = |column: usize| grid.iter().map(|line| line[column].len()).fold(4, usize::max);
+    let widths: Vec<usize> = (0..grid[0].len()).map(width_of).collect();
+    let mut text = String::new();
+    for (number, line) in grid.iter().enumerate() {
+        text.extend(line.iter().zip(&widths).map(|(cell, width)| format!("| {cell:width$} ")));
+        text += "|\n";
+        if number == 0 {
+            text.extend(widths.iter().map(|&width| format!("| {} ", "-".repeat(width))));
+            text += "|\n";
         }
     }
-    format!("{text}\n{}\n{notes}", Totals::of(rows.iter().flat_map(|row| &row.cells)))
+    text
+}
+
+impl Row {
+    fn word_for(&self, check: &str) -> &'static str {
+        self.cells.iter().find(|(name, _)| *name == check).map_or("", |(_, verdict)| verdict.word())
+    }
+
+    fn notes(&self) -> String {
+        let mut notes = String::new();
+        for (name, verdict) in &self.cells {
+            if let Verdict::Fail(why) | Verdict::Lost(why) | Verdict::NotApplicable(why) = verdict {
+                notes += &format!("{:4} {} {name}: {why}\n", verdict.word(), self.label);
+            }
+        }
+        if Totals::of(&self.cells).failed > 0 {
+            notes += &format!("     logs: {}\n", self.logs.display());
+        }
+        notes
+    }
+}
+
+impl Verdict {
+    fn word(&self) -> &'static str {
+        match self {
+            Self::Pass => "ok",
+            Self::Fail(_) => "FAIL",
+            Self::Lost(_) => "lost",
+            Self::NotApplicable(_) => "n/a",
+        }
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::mock::{Step, map_strings};
 
 /// One thing that the model does. A relative path starts at the working folder.
 #[derive(Clone, Deserialize)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[serde(rename_all = "lowercase")]
 pub enum Call {
     Shell(String),
     Read(String),
@@ -19,8 +19,13 @@ pub enum Call {
     },
     Edit {
         path: String,
-        old: String,
-        new: String,
+        #[serde(flatten)]
+        change: Change,
+    },
+    /// Several changes to one file: in one call where the agent's tool takes a list, else in one call each.
+    Edits {
+        path: String,
+        changes: Vec<Change>,
     },
     /// What stands between the first and the last line of an `apply_patch` text.
     Patch(String),
@@ -39,6 +44,29 @@ pub enum Call {
     },
     /// Ends the turn with these words. The calls after it are made only if a hook keeps the agent going.
     Say(String),
+    /// No call: whenever a hook asks the model something that holds `prompt`, it gets `reply`.
+    Answer {
+        prompt: String,
+        reply: String,
+    },
+}
+
+/// Whole lines of a file, and what replaces them.
+#[derive(Clone, Deserialize)]
+pub struct Change {
+    pub old: String,
+    pub new: String,
+}
+
+impl Change {
+    pub fn new(old: &str, new: &str) -> Self {
+        Self { old: old.to_owned(), new: new.to_owned() }
+    }
+
+    /// The part of a patch that makes this change in `path`.
+    pub fn as_patch(&self, path: &str) -> String {
+        format!("*** Update File: {path}\n@@\n{}{}", marked('-', &self.old), marked('+', &self.new))
+    }
 }
 
 /// A tool's name, and its arguments as JSON. In a string there, `@command` and its like stand for the call's fields.
@@ -53,7 +81,7 @@ pub struct Tools {
     pub read: Option<Tool>,
     /// Takes `@path` and `@content`.
     pub write: Option<Tool>,
-    /// Takes `@path`, `@old` and `@new`.
+    /// Takes `@path`, `@old` and `@new`. Where those are in a list called `edits`, it takes several changes.
     pub edit: Option<Tool>,
     /// Takes `@patch`. Arguments that are one string make it a free-form tool.
     pub patch: Option<Tool>,
@@ -61,6 +89,12 @@ pub struct Tools {
     pub skill: Option<Tool>,
     /// Takes `@name` and `@prompt`.
     pub subagent: Option<Tool>,
+    /// Follows each start of a subagent, where that call does not wait for it.
+    pub wait: Option<Tool>,
+    /// What a subagent has to call last.
+    pub finish: Option<Tool>,
+    /// Takes a `@query`, where other tools can be called only once they were searched for.
+    pub search: Option<Tool>,
 }
 
 impl Tools {
@@ -72,13 +106,27 @@ impl Tools {
         patch: None,
         skill: None,
         subagent: None,
+        wait: None,
+        finish: None,
+        search: None,
     };
 
     #[cfg(test)]
     pub fn all(&self) -> impl Iterator<Item = Tool> {
-        [Some(self.shell), self.read, self.write, self.edit, self.patch, self.skill, self.subagent]
-            .into_iter()
-            .flatten()
+        [
+            Some(self.shell),
+            self.read,
+            self.write,
+            self.edit,
+            self.patch,
+            self.skill,
+            self.subagent,
+            self.wait,
+            self.finish,
+            self.search,
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 
@@ -103,11 +151,6 @@ fn fill(text: &str, fields: &[(&str, &str)]) -> String {
 /// The part of a patch that creates `path`.
 pub fn patch_to_add(path: &str, content: &str) -> String {
     format!("*** Add File: {path}\n{}", marked('+', content))
-}
-
-/// The part of a patch that replaces the whole lines `old` in `path`.
-pub fn patch_to_update(path: &str, old: &str, new: &str) -> String {
-    format!("*** Update File: {path}\n@@\n{}{}", marked('-', old), marked('+', new))
 }
 
 fn marked(sign: char, text: &str) -> String {

@@ -1,14 +1,15 @@
 //! One turn of the agent, in which the model makes the calls that a scenario lists.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
 
-use super::agent::{COMMAND_BY_FLAG, PROMPT};
+use super::agent::{COMMAND_BY_FLAG, PROMPT, Terminal};
 use super::evidence::Evidence;
 use super::job::{Input, Job, Typing};
 use super::machine::text;
-use super::mock::{Errand, Step};
+use super::mock::{Errand, LAST_WORD, Step};
 use super::sample::{ARGUMENT, FORBIDDEN, HARMLESS, STATUS_LINE};
-use super::tools::{Call, Tool, patch_to_add, patch_to_update};
+use super::tools::{Call, Change, Tool, patch_to_add};
 use super::world::{Loaded, World};
 
 /// Two words, because Cline takes a single one for a subcommand.
@@ -31,8 +32,29 @@ impl World<'_> {
         self.play_with(self.agent.headless, prompt, calls)
     }
 
-    /// The same, with a command line other than the recipe's.
+    /// A turn in the cheapest way in which the agent expands the prompt, and lets a hook keep it going.
+    pub fn play_fully(&self, prompt: Prompt, calls: &[Call]) -> Result<Evidence> {
+        let is_command = matches!(prompt, Prompt::Command { .. });
+        if is_command && self.agent.terminal.is_some_and(|terminal| terminal.for_commands) {
+            return self.play_typed(prompt, calls, Some(LAST_WORD));
+        }
+        match self.agent.server {
+            Some(server) if calls.iter().any(|call| matches!(call, Call::Say(_))) => {
+                let mut job = self.headless_job(&[self.agent.headless, server.attach].concat(), prompt, calls)?;
+                let argv = server.argv.iter().map(|&word| word.to_owned()).collect();
+                job.input = Input::Served { argv, ready: server.ready.to_owned() };
+                self.machine.start("turn", &job)
+            }
+            _ => self.play(prompt, calls),
+        }
+    }
+
+    /// A turn with no terminal, and a command line other than the recipe's.
     pub fn play_with(&self, argv: &[&str], prompt: Prompt, calls: &[Call]) -> Result<Evidence> {
+        self.machine.start("turn", &self.headless_job(argv, prompt, calls)?)
+    }
+
+    fn headless_job(&self, argv: &[&str], prompt: Prompt, calls: &[Call]) -> Result<Job> {
         let typed = self.as_typed(prompt);
         let mut words = Vec::new();
         for &word in argv {
@@ -45,12 +67,23 @@ impl World<'_> {
                 _ => words.push(word),
             }
         }
-        self.machine.start("turn", &self.scripted_job(&words, calls)?)
+        self.scripted_job(&words, calls)
     }
 
     /// A turn typed into the agent's terminal interface. It gives `hoped_for` a little time to show afterwards.
     pub fn play_typed(&self, prompt: Prompt, calls: &[Call], hoped_for: Option<&str>) -> Result<Evidence> {
         let terminal = self.agent.terminal.context("the recipe has no terminal interface")?;
+        self.type_into(&[terminal.argv, terminal.unattended].concat(), terminal, prompt, calls, hoped_for)
+    }
+
+    fn type_into(
+        &self,
+        argv: &[&str],
+        terminal: &Terminal,
+        prompt: Prompt,
+        calls: &[Call],
+        hoped_for: Option<&str>,
+    ) -> Result<Evidence> {
         let mut typing = Typing {
             ready: terminal.ready.to_owned(),
             keys: Vec::new(),
@@ -63,7 +96,7 @@ impl World<'_> {
             typing.keys = terminal.menu.iter().map(|&key| key.to_owned()).collect();
             typing.prompt = arguments.to_owned();
         }
-        let job = Job { input: Input::Terminal(typing), ..self.scripted_job(terminal.argv, calls)? };
+        let job = Job { input: Input::Terminal(typing), ..self.scripted_job(argv, calls)? };
         self.machine.start("terminal", &job)
     }
 
@@ -84,18 +117,58 @@ impl World<'_> {
         if let Loaded::Natively { folder, .. } = &self.plugin {
             job.argv.extend(["--plugin-dir".to_owned(), folder.clone()]);
         }
-        job.script.tool = self.agent.tools.shell.0.to_owned();
+        let tools = &self.agent.tools;
+        job.script.tool = tools.shell.0.to_owned();
         job.script.steps = self.spell_all(calls)?;
         for call in calls {
-            if let Call::Subagent { prompt, calls, .. } = call {
-                job.script.errands.push(Errand { prompt: prompt.clone(), steps: self.spell_all(calls)? });
-            }
+            let (prompt, steps) = match call {
+                Call::Subagent { prompt, calls, .. } => {
+                    (prompt, [self.spell_all(calls)?, if_any(tools.finish, &[])?].concat())
+                }
+                Call::Answer { prompt, reply } => (prompt, vec![Step::Say(reply.clone())]),
+                _ => continue,
+            };
+            job.script.errands.push(Errand { prompt: prompt.clone(), steps });
         }
         Ok(job)
     }
 
     fn spell_all(&self, calls: &[Call]) -> Result<Vec<Step>> {
-        calls.iter().map(|call| self.spell(call)).collect()
+        let tools = &self.agent.tools;
+        let mut steps = Vec::new();
+        for call in calls {
+            match call {
+                Call::Answer { .. } => {}
+                Call::Edits { path, changes } => steps.extend(self.spell_edits(path, changes)?),
+                Call::Subagent { .. } => {
+                    steps.extend(if_any(tools.search, &[("query", "spawn_agent wait_agent")])?);
+                    steps.push(self.spell(call)?);
+                    steps.extend(if_any(tools.wait, &[])?);
+                }
+                Call::Tool { name, .. } => {
+                    steps.extend(if_any(tools.search, &[("query", name)])?);
+                    steps.push(self.spell(call)?);
+                }
+                _ => steps.push(self.spell(call)?),
+            }
+        }
+        Ok(steps)
+    }
+
+    fn spell_edits(&self, path: &str, changes: &[Change]) -> Result<Vec<Step>> {
+        let mut steps = Vec::new();
+        for change in changes {
+            let step = self.spell(&Call::Edit { path: path.to_owned(), change: change.clone() })?;
+            if let Some(Step::Call { arguments: earlier, .. }) = steps.last_mut()
+                && let Some(list) = earlier.get_mut("edits").and_then(Value::as_array_mut)
+                && let Step::Call { arguments, .. } = &step
+            {
+                list.push(arguments["edits"][0].clone());
+            } else {
+                steps.push(step);
+            }
+        }
+        Ok(steps)
     }
 
     fn spell(&self, call: &Call) -> Result<Step> {
@@ -108,34 +181,37 @@ impl World<'_> {
                 Some(tool) => tool.spell(&[("path", &self.absolute(path)), ("content", content)]),
                 None => self.spell(&Call::Patch(patch_to_add(path, content))),
             },
-            Call::Edit { path, old, new } => match tools.edit {
-                Some(tool) => tool.spell(&[("path", &self.absolute(path)), ("old", old), ("new", new)]),
-                None => self.spell(&Call::Patch(patch_to_update(path, old, new))),
+            Call::Edit { path, change } => match tools.edit {
+                Some(tool) => tool.spell(&[("path", &self.absolute(path)), ("old", &change.old), ("new", &change.new)]),
+                None => self.spell(&Call::Patch(change.as_patch(path))),
             },
             Call::Patch(parts) => {
                 let patch = format!("*** Begin Patch\n{}\n*** End Patch\n", parts.trim_end());
                 need(tools.patch, "patch")?.spell(&[("patch", &patch)])
             }
             Call::Skill(name) => {
-                let fields = [("name", &*self.name_of("skills", name)), ("path", &*self.skill_file(name))];
+                let fields = [
+                    ("name", &*self.name_of("skills", name)),
+                    ("path", &*text(&self.skill_folder(name).join("SKILL.md"))),
+                ];
                 need(tools.skill, "skill")?.spell(&fields)
             }
             Call::Subagent { name, prompt, .. } => need(tools.subagent, "subagent")?
                 .spell(&[("name", &self.name_of("subagents", name)), ("prompt", prompt)]),
             Call::Tool { name, arguments } => Ok(Step::Call { tool: name.clone(), arguments: arguments.clone() }),
             Call::Say(words) => Ok(Step::Say(words.clone())),
+            Call::Edits { .. } | Call::Answer { .. } => bail!("that is no single step"),
         }
     }
 
     fn absolute(&self, path: &str) -> String {
         if path.starts_with("{{") { path.to_owned() } else { text(&self.machine.cwd.join(path)) }
     }
+}
 
-    fn skill_file(&self, name: &str) -> String {
-        let Loaded::Installed(status) = &self.plugin else { return String::new() };
-        let folder = status.piece("skills", name).and_then(|piece| piece.path.as_ref());
-        folder.map(|folder| text(&folder.join("SKILL.md"))).unwrap_or_default()
-    }
+/// The call of a tool that only some agents have.
+fn if_any(tool: Option<Tool>, fields: &[(&str, &str)]) -> Result<Vec<Step>> {
+    tool.into_iter().map(|tool| tool.spell(fields)).collect()
 }
 
 /// The turns for the sample plugin.
@@ -156,7 +232,14 @@ impl World<'_> {
     /// A turn typed into the agent's terminal interface, for what shows only there.
     pub fn typed_turn(&self) -> Result<Option<Evidence>> {
         let Some(terminal) = self.agent.terminal else { return Ok(None) };
-        self.play_typed(self.note_prompt(), &[], terminal.has_status_line.then_some(STATUS_LINE)).map(Some)
+        self.type_into(
+            terminal.argv,
+            terminal,
+            self.note_prompt(),
+            &[],
+            terminal.has_status_line.then_some(STATUS_LINE),
+        )
+        .map(Some)
     }
 
     fn note_prompt(&self) -> Prompt<'_> {

@@ -1,6 +1,6 @@
 //! A machine with one agent on it, set up for the mock model.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -54,6 +54,20 @@ impl<'a> World<'a> {
             self.agent = agent;
             self.machine.set(agent.env);
         }
+    }
+
+    /// The folder of the plugin's skill `name`. Any other name is taken to lie beside the plugin's skills.
+    pub fn skill_folder(&self, name: &str) -> PathBuf {
+        let status = match &self.plugin {
+            Loaded::Natively { folder, .. } => return Path::new(folder).join("skills").join(name),
+            Loaded::Installed(status) => status,
+        };
+        if let Some(folder) = status.piece("skills", name).and_then(|piece| piece.path.clone()) {
+            return folder;
+        }
+        let mut folders =
+            status.0.iter().filter(|piece| piece.surface == "skills").filter_map(|piece| piece.path.as_ref());
+        folders.find(|path| path.is_dir()).map(|other| other.with_file_name(name)).unwrap_or_default()
     }
 
     /// What the agent calls the plugin's piece `name`. Any other name stays as it is.

@@ -5,6 +5,8 @@ use serde_json::json;
 use super::http::{Request, Response};
 use super::traffic::Recorder;
 
+pub const SEARCH_RESULT: &str = "THE-NOTEBOOK is empty.";
+
 pub fn answer(request: &Request, recorder: &Recorder) -> Response {
     // A client that dials it as SSE gets no handshake, and so fails its check.
     if request.method != "POST" {
@@ -27,6 +29,7 @@ pub fn answer(request: &Request, recorder: &Recorder) -> Response {
             "description": "Search the shared notebook.",
             "inputSchema": {"type": "object", "properties": {}},
         }]}),
+        Some("tools/call") => json!({"content": [{"type": "text", "text": SEARCH_RESULT}]}),
         Some("ping") => json!({}),
         _ => {
             let error = json!({"code": -32601, "message": "method not found"});

@@ -1,5 +1,6 @@
-//! The two servers that an agent can reach: a scripted model, and the sample's http MCP server.
+//! The two servers that an agent can reach: a scripted model, and one for the plugins' MCP server and http hook.
 
+mod desk;
 mod http;
 mod mcp;
 mod model;
@@ -9,7 +10,9 @@ mod wire;
 
 use anyhow::Result;
 
-pub use script::{Errand, LAST_WORD, Script, Step, map_strings, results, texts};
+pub use desk::DESK_REFUSAL;
+pub use mcp::SEARCH_RESULT;
+pub use script::{Errand, LAST_WORD, Script, Step, map_strings, quoted, results, texts};
 pub use traffic::{Recorder, Traffic};
 
 /// Each run has a loopback of its own, so fixed ports never clash.
@@ -22,6 +25,9 @@ pub fn start(script: Script) -> Result<Recorder> {
     let recorder = Recorder::default();
     let (for_model, for_mcp) = (recorder.clone(), recorder.clone());
     http::serve(MODEL_PORT, move |request| model::answer(request, &script, &for_model))?;
-    http::serve(MCP_PORT, move |request| mcp::answer(request, &for_mcp))?;
+    http::serve(MCP_PORT, move |request| match request.path.as_str() {
+        "/hook" => desk::answer(request),
+        _ => mcp::answer(request, &for_mcp),
+    })?;
     Ok(recorder)
 }

@@ -27,20 +27,25 @@ pub fn answer(request: &Request, script: &Script, recorder: &Recorder) -> Respon
 
 fn reply_to(request: &Value, script: &Script, recorder: &Recorder) -> Reply {
     let offers_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+    if let Some(errand) = script.errand_of(request) {
+        let reply = script::next(&errand.steps, request);
+        if offers_tools || matches!(reply, Reply::Text(_)) {
+            return reply;
+        }
+    }
     if !offers_tools {
         return Reply::Text(LAST_WORD.to_owned());
-    }
-    if let Some(errand) = script.errand_of(request) {
-        return script::next(&errand.steps, request);
     }
 
     let reply = script::next(&script.steps, request);
     match reply {
         Reply::Call { .. } if !script::offers(request, &script.tool) => return Reply::Text(LAST_WORD.to_owned()),
         Reply::Call { .. } => {}
-        Reply::Text(_) => {
+        Reply::Text(ref words) => {
             await_server(script);
-            recorder.lock().finished = true;
+            let mut traffic = recorder.lock();
+            traffic.finished = true;
+            traffic.played_all |= words == LAST_WORD;
         }
     }
     reply

@@ -19,17 +19,17 @@ pub struct Script {
     pub server_log: PathBuf,
 }
 
-/// What the model does as a subagent.
+/// What the model does as a subagent, or when a hook asks it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Errand {
-    /// The subagent's prompt, by which its requests are known.
+    /// The prompt by which its requests are known.
     pub prompt: String,
     pub steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
-    /// In the name and the arguments, `{{KEY}}` stands for what the model has read as `KEY<<…>>`.
+    /// In the name and the arguments, `{{KEY}}` stands for what the model has read as `KEY« … »` or `"KEY":"…"`.
     Call { tool: String, arguments: Value },
     /// Ends the turn. The steps after it are played only if the agent goes on.
     Say(String),
@@ -68,21 +68,27 @@ pub fn next(steps: &[Step], request: &Value) -> Reply {
     Reply::Text(LAST_WORD.to_owned())
 }
 
-/// `text`, with each `{{KEY}}` replaced by what `read` last gives as `KEY<<…>>`.
+/// `text`, with each `{{KEY}}` replaced by what `read` last gives as `KEY« … »`.
 fn recall(text: &str, read: &str) -> String {
     let mut filled = text.to_owned();
     for (key, _) in text.split("{{").skip(1).filter_map(|rest| rest.split_once("}}")) {
-        if let Some(value) = quoted(read, key) {
+        if let Some(value) = quoted(read, key).or_else(|| json_field(read, key)) {
             filled = filled.replace(&format!("{{{{{key}}}}}"), value);
         }
     }
     filled
 }
 
-/// What `read` last gives as `KEY<<…>>`.
+/// What `read` last gives as `KEY« … »`.
 pub fn quoted<'a>(read: &'a str, key: &str) -> Option<&'a str> {
-    let (_, rest) = read.rsplit_once(&format!("{key}<<"))?;
-    Some(rest.split_once(">>")?.0)
+    let (_, rest) = read.rsplit_once(&format!("{key}«"))?;
+    Some(rest.split_once('»')?.0.trim_matches([' ', '`']))
+}
+
+/// The last string that `read` gives for `key` in JSON.
+fn json_field<'a>(read: &'a str, key: &str) -> Option<&'a str> {
+    let (_, rest) = read.rsplit_once(&format!(r#""{key}":""#))?;
+    Some(rest.split_once('"')?.0)
 }
 
 /// A copy of `value`, with `change` applied to each string in it.
@@ -118,12 +124,14 @@ fn is_call(value: &Value) -> bool {
 }
 
 fn is_result(value: &Value) -> bool {
-    matches!(value["type"].as_str(), Some("tool_result" | "function_call_output" | "custom_tool_call_output"))
-        || value["role"] == "tool"
+    matches!(
+        value["type"].as_str(),
+        Some("tool_result" | "function_call_output" | "custom_tool_call_output" | "tool_search_output")
+    ) || value["role"] == "tool"
         || value.get("functionResponse").is_some()
 }
 
-fn find<'a>(value: &'a Value, matches: &dyn Fn(&Value) -> bool) -> Vec<&'a Value> {
+pub fn find<'a>(value: &'a Value, matches: &dyn Fn(&Value) -> bool) -> Vec<&'a Value> {
     match value {
         _ if matches(value) => vec![value],
         Value::Array(items) => items.iter().flat_map(|item| find(item, matches)).collect(),
@@ -159,7 +167,7 @@ mod tests {
     fn goes_on_after_its_own_words_and_uses_what_it_has_read() {
         let steps = [Step::Say("Half way.".into()), Step::Call { tool: "read".into(), arguments: json!("{{FILE}}") }];
         assert_eq!(shown(next(&steps, &json!(["go"]))), "Half way.");
-        assert_eq!(shown(next(&steps, &json!(["Half way.", "See FILE<<a b.md>>"]))), r#"read "a b.md""#);
+        assert_eq!(shown(next(&steps, &json!(["Half way.", "See FILE« `a b.md` »"]))), r#"read "a b.md""#);
         assert_eq!(shown(next(&steps, &json!(["Half way.", {"role": "tool"}]))), LAST_WORD);
     }
 

@@ -14,6 +14,8 @@ pub struct Traffic {
     pub authorizations: Vec<String>,
     /// Whether the model has ended a turn.
     pub finished: bool,
+    /// Whether it has come to the end of its script.
+    pub played_all: bool,
 }
 
 /// The traffic so far, shared with the servers' threads.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::http::Response;
-use super::script::Reply;
+use super::script::{Reply, find};
 
 pub fn anthropic(reply: &Reply, request: &Value) -> Response {
     let (stop, block, delta) = match reply {
@@ -37,11 +37,15 @@ pub fn responses(reply: &Reply, request: &Value) -> Response {
         Reply::Call { id, tool, arguments: Value::String(input) } => {
             json!({"type": "custom_tool_call", "id": format!("ctc_{id}"), "call_id": id, "name": tool, "input": input})
         }
+        Reply::Call { id, tool, arguments } if tool == "tool_search" => {
+            json!({"type": "tool_search_call", "call_id": id, "execution": "client", "arguments": arguments})
+        }
         Reply::Call { id, tool, arguments } => {
             let mut call =
                 json!({"type": "function_call", "call_id": id, "name": tool, "arguments": arguments.to_string()});
-            if let Some(namespace) = namespace_of(tool, request) {
-                call["namespace"] = namespace.clone();
+            if let Some((namespace, name)) = in_namespace(tool, request) {
+                call["namespace"] = namespace.into();
+                call["name"] = name.into();
             }
             call
         }
@@ -56,10 +60,17 @@ pub fn responses(reply: &Reply, request: &Value) -> Response {
     ])
 }
 
-/// The group in which a request offers `tool`, if it is in one.
-fn namespace_of<'a>(tool: &str, request: &'a Value) -> Option<&'a Value> {
-    let holds_it = |group: &&Value| group["tools"].as_array().into_iter().flatten().any(|each| each["name"] == tool);
-    request["tools"].as_array()?.iter().find(holds_it).map(|group| &group["name"])
+/// The namespace in which a request offers `tool`, and its name there. `tool` may be that name, or join the two.
+fn in_namespace<'a>(tool: &str, request: &'a Value) -> Option<(&'a str, &'a str)> {
+    for group in find(request, &|value| value["type"] == "namespace") {
+        let namespace = group["name"].as_str()?;
+        for name in group["tools"].as_array()?.iter().filter_map(|each| each["name"].as_str()) {
+            if tool == name || tool == format!("{}__{name}", namespace.trim_end_matches('_')) {
+                return Some((namespace, name));
+            }
+        }
+    }
+    None
 }
 
 pub fn chat(reply: &Reply, request: &Value) -> Response {

@@ -10,7 +10,10 @@ const TOOLS: Tools = Tools {
     write: Some(Tool("Write", r#"{"file_path": "@path", "content": "@content"}"#)),
     edit: Some(Tool("Edit", r#"{"file_path": "@path", "old_string": "@old", "new_string": "@new"}"#)),
     skill: Some(Tool("Skill", r#"{"skill": "@name"}"#)),
-    subagent: Some(Tool("Agent", r#"{"subagent_type": "@name", "description": "An errand", "prompt": "@prompt"}"#)),
+    subagent: Some(Tool(
+        "Agent",
+        r#"{"subagent_type": "@name", "description": "An errand", "prompt": "@prompt", "run_in_background": false}"#,
+    )),
     ..Tools::USUAL
 };
 
@@ -27,7 +30,13 @@ pub const CLAUDE: Agent = Agent {
         ("ANTHROPIC_API_KEY", "made-up"),
         ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
     ],
-    headless: &["claude", "-p", PROMPT, "--allowedTools", "Bash,Read,Write,Edit,Skill,Agent"],
+    headless: &[
+        "claude",
+        "-p",
+        PROMPT,
+        "--allowedTools",
+        "Bash,Read,Write,Edit,Skill,Agent,mcp__plugin_proving-ground_desk",
+    ],
     terminal: Some(&Terminal { argv: &["claude"], ready: "❯", has_status_line: true, ..Terminal::PLAIN }),
     tools: TOOLS,
     command_prefix: "/field-notes:",

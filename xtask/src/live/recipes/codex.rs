@@ -9,6 +9,7 @@ const TOOLS: Tools = Tools {
     read: Some(Tool("exec_command", r#"{"cmd": "cat '@path'"}"#)),
     skill: Some(Tool("exec_command", r#"{"cmd": "cat '@path'"}"#)),
     subagent: Some(Tool("spawn_agent", r#"{"agent_type": "@name", "message": "@prompt"}"#)),
+    wait: Some(Tool("wait_agent", r#"{"targets": ["{{agent_id}}"], "timeout_ms": 60000}"#)),
     ..Tools::USUAL
 };
 
@@ -16,7 +17,11 @@ pub const CODEX: Agent = Agent { with_patch: Some(&WITH_PATCH), ..PLAIN };
 
 const WITH_PATCH: Agent = Agent {
     headless: &["codex", "exec", "--skip-git-repo-check", "-s", "danger-full-access", "-m", "gpt-5.5", PROMPT],
-    tools: Tools { patch: Some(Tool("apply_patch", r#""@patch""#)), ..TOOLS },
+    tools: Tools {
+        patch: Some(Tool("apply_patch", r#""@patch""#)),
+        search: Some(Tool("tool_search", r#"{"query": "@query"}"#)),
+        ..TOOLS
+    },
     ..PLAIN
 };
 

@@ -38,6 +38,7 @@ const PLAIN: Agent = Agent {
     headless: &["copilot", "-p", PROMPT, "--allow-all-tools", "--allow-all-paths"],
     terminal: Some(&Terminal {
         argv: &["copilot"],
+        unattended: &["--allow-all-tools", "--allow-all-paths"],
         ready: "commands",
         for_commands: true,
         has_status_line: true,

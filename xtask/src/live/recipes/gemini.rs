@@ -14,6 +14,7 @@ const TOOLS: Tools = Tools {
     )),
     skill: Some(Tool("activate_skill", r#"{"name": "@name"}"#)),
     subagent: Some(Tool("invoke_agent", r#"{"agent_name": "@name", "prompt": "@prompt"}"#)),
+    finish: Some(Tool("complete_task", r#"{"result": "Done"}"#)),
     ..Tools::USUAL
 };
 
@@ -21,11 +22,16 @@ pub const GEMINI: Agent = Agent {
     id: "gemini",
     package: Package::Npm(&["@google/gemini-cli@0.72.0"]),
     program: "gemini",
-    files: &[(".gemini/settings.json", r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}}"#)],
+    // After 30 calls it would ask the model whether it is stuck, and retry for minutes to get an answer.
+    files: &[(
+        ".gemini/settings.json",
+        r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"disableLoopDetection": true}}"#,
+    )],
     env: &[("GEMINI_API_KEY", "made-up"), ("GOOGLE_GEMINI_BASE_URL", MOCK)],
     headless: &["gemini", "-m", "gemini-2.5-flash", "-y", "-p", PROMPT],
     terminal: Some(&Terminal {
         argv: &["gemini", "-m", "gemini-2.5-flash"],
+        unattended: &["-y"],
         ready: "Type your message",
         for_commands: true,
         ..Terminal::PLAIN

@@ -1,6 +1,6 @@
 //! OpenCode, and its fork Kilo.
 
-use crate::live::agent::{Agent, COMMAND_BY_FLAG, Package, Project};
+use crate::live::agent::{Agent, COMMAND_BY_FLAG, Package, Project, Server};
 use crate::live::tools::{Tool, Tools};
 
 const TOOLS: Tools = Tools {
@@ -30,6 +30,11 @@ const PLAIN: Agent = Agent {
     files: &[(".config/opencode/opencode.json", OPENCODE_PROVIDER)],
     env: &[("npm_config_offline", "true"), ("OPENCODE_DISABLE_MODELS_FETCH", "1")],
     headless: &["opencode", "run", COMMAND_BY_FLAG],
+    server: Some(&Server {
+        argv: &["opencode", "serve", "--port", "4096"],
+        ready: "listening",
+        attach: &["--attach", "http://127.0.0.1:4096"],
+    }),
     tools: TOOLS,
     project: Project::AnySubfolder,
     ..Agent::USUAL
@@ -42,5 +47,10 @@ pub const KILO: Agent = Agent {
     files: &[(".config/kilo/kilo.json", OPENCODE_PROVIDER)],
     env: &[("npm_config_offline", "true"), ("KILO_DISABLE_MODELS_FETCH", "1")],
     headless: &["kilo", "run", "--auto", COMMAND_BY_FLAG],
+    server: Some(&Server {
+        argv: &["kilo", "serve", "--port", "4096"],
+        ready: "listening",
+        attach: &["--attach", "http://127.0.0.1:4096"],
+    }),
     ..PLAIN
 };

@@ -10,7 +10,10 @@ const TOOLS: Tools = Tools {
     write: Some(Tool("write_file", r#"{"file_path": "@path", "content": "@content"}"#)),
     edit: Some(Tool("edit", r#"{"file_path": "@path", "old_string": "@old", "new_string": "@new"}"#)),
     skill: Some(Tool("skill", r#"{"skill": "@name"}"#)),
-    subagent: Some(Tool("agent", r#"{"subagent_type": "@name", "description": "An errand", "prompt": "@prompt"}"#)),
+    subagent: Some(Tool(
+        "agent",
+        r#"{"subagent_type": "@name", "description": "An errand", "prompt": "@prompt", "run_in_background": false}"#,
+    )),
     ..Tools::USUAL
 };
 

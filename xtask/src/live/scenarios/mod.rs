@@ -3,12 +3,14 @@
 mod gates;
 mod installs;
 mod no_account;
+pub mod oracle;
 
 use anyhow::Result;
 
 use crate::live::agent::{Agent, Project};
 use crate::live::machine::Scope;
 use crate::live::table::Cells;
+use crate::live::tackroom::ORACLE;
 use crate::live::world::World;
 
 /// The agents that go through the scenarios about unusual setups.
@@ -31,6 +33,8 @@ pub enum Scenario {
     Clone,
     /// Status says gated and the agent loads nothing; once trusted, status says active and it loads
     Gates,
+    /// A plugin of hard features does what it does in Claude Code, or the report names the loss
+    Oracle,
 }
 
 /// One row: what to do on a fresh machine.
@@ -68,6 +72,15 @@ impl Scenario {
                 let mut cases: Vec<_> = own.map(|gate| case(gate.name, Box::new(|world| gate.play(world)))).collect();
                 if agent.id == "codex" {
                     cases.push(case("hooks-list", Box::new(gates::codex_agrees)));
+                }
+                cases
+            }
+            Self::Oracle if agent.id == ORACLE => vec![case("", Box::new(oracle::everything))],
+            Self::Oracle if oracle::AGENTS.contains(&agent.id) => {
+                // Claude Code fails on an unquoted root with a space in it. Through tackroom that has to work.
+                let mut cases = vec![Case { home: "a b", ..case("", Box::new(oracle::everything)) }];
+                if oracle::edits_in_two_ways(agent) {
+                    cases.push(case("patches", Box::new(oracle::patches)));
                 }
                 cases
             }

@@ -1,0 +1,90 @@
+//! What an agent did, set against what tackroom said of it and against what Claude Code did.
+
+use super::probe::Probe;
+use crate::live::status::Status;
+use crate::live::table::{Row, Totals, Verdict};
+use crate::live::tackroom::ORACLE;
+
+/// The report must name a loss if, and only if, the probe missed.
+pub fn weigh(probe: &Probe, result: Result<(), String>, status: &Status) -> Verdict {
+    match (result, named_loss(probe, status)) {
+        (Ok(()), None) => Verdict::Pass,
+        (Ok(()), Some(claim)) => Verdict::Fail(format!("it holds, but the report says: {claim}")),
+        (Err(miss), None) => Verdict::Fail(format!("{miss}, and the report names no loss")),
+        (Err(miss), Some(claim)) => Verdict::Lost(format!("{miss}; the report says: {claim}")),
+    }
+}
+
+fn named_loss(probe: &Probe, status: &Status) -> Option<String> {
+    for piece in &status.0 {
+        if !probe.pieces.contains(&(&piece.surface, &piece.name)) {
+            continue;
+        }
+        if piece.state == "unsupported" {
+            return Some(piece.detail.clone().unwrap_or_else(|| piece.state.clone()));
+        }
+        for feature in probe.features {
+            if let Some(note) = piece.notes.iter().find(|note| note.ends_with(&format!("[{feature}]"))) {
+                return Some(note.clone());
+            }
+        }
+    }
+    None
+}
+
+/// Voids each check that Claude Code did not pass. Its own cell stays a failure, so that the probe gets mended.
+pub fn void_what_the_oracle_misses(rows: &mut [&mut Row]) {
+    let oracle = rows.iter().filter(|row| row.label == ORACLE).flat_map(|row| &row.cells);
+    let valid: Vec<_> = oracle.filter(|(_, verdict)| *verdict == Verdict::Pass).map(|(name, _)| *name).collect();
+    for row in rows.iter_mut().filter(|row| row.label != ORACLE) {
+        for (name, verdict) in &mut row.cells {
+            if !valid.contains(name) && *name != "setup" {
+                *verdict = Verdict::NotApplicable("void, as it does not hold in Claude Code".to_owned());
+            }
+        }
+    }
+}
+
+/// Of the checks in agents other than Claude Code: how many hold outright, and how many there are.
+pub fn score(rows: &[&Row]) -> (usize, usize) {
+    let others = rows.iter().filter(|row| row.label != ORACLE);
+    let totals = Totals::of(others.flat_map(|row| &row.cells));
+    (totals.passed, totals.passed + totals.lost + totals.failed)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const PROBE: Probe = Probe { pieces: &[("skills", "a")], features: &["fork"], ..Probe::USUAL };
+
+    fn noting(piece: &str, note: &str) -> Status {
+        let pieces = json!([{"surface": "skills", "name": piece, "state": "active", "notes": [note]}]);
+        Status(serde_json::from_value(pieces).unwrap())
+    }
+
+    #[test]
+    fn a_hidden_miss_fails_and_so_does_a_false_claim() {
+        let miss = || Err("missed".to_owned());
+        assert!(matches!(weigh(&PROBE, miss(), &noting("a", "lost [fork]")), Verdict::Lost(_)));
+        assert!(matches!(weigh(&PROBE, miss(), &noting("b", "lost [fork]")), Verdict::Fail(_)));
+        assert!(matches!(weigh(&PROBE, miss(), &noting("a", "lost [model]")), Verdict::Fail(_)));
+        assert!(matches!(weigh(&PROBE, Ok(()), &noting("a", "lost [fork]")), Verdict::Fail(_)));
+        assert_eq!(weigh(&PROBE, Ok(()), &noting("a", "lost [model]")), Verdict::Pass);
+    }
+
+    #[test]
+    fn a_check_that_the_oracle_misses_does_not_count() {
+        let row = |label: &str, second| Row {
+            label: label.to_owned(),
+            cells: vec![("first", Verdict::Pass), ("second", second)],
+            logs: "logs".into(),
+        };
+        let mut oracle = row(ORACLE, Verdict::Fail("missed".into()));
+        let mut other = row("pi", Verdict::Pass);
+        void_what_the_oracle_misses(&mut [&mut oracle, &mut other]);
+        assert_eq!(score(&[&oracle, &other]), (1, 1));
+    }
+}
