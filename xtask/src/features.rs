@@ -9,10 +9,11 @@ use crate::codegen::{
     crates::{Crate, HARNESSES, manifest},
 };
 
-/// Each optional part, with the crates that bring it. Our git client is a feature of the loader.
+/// Each optional part, with the crates that bring it. Our git client is a feature of the loader, and our YAML editor
+/// one of the editors: a YAML parser is always there, for front matter.
 const OPTIONAL: [(&str, &[&str]); 4] = [
     ("toml", &["toml", "toml_edit", "toml_parser"]),
-    ("yaml", &["yaml_serde", "serde_yaml", "yaml-edit", "saphyr"]),
+    ("yaml", &["tackroom-edit/yaml", "serde_yaml", "yaml-edit", "saphyr"]),
     ("clap", &["clap"]),
     ("git", &["tackroom-load/git", "git2", "gix"]),
 ];

@@ -53,8 +53,78 @@ pub struct Plugin {
     pub uses: Uses,
     /// By path, the text of files beside skills that may have to be rewritten in a copy.
     pub side_texts: BTreeMap<String, String>,
+    /// What it has for one harness alone, in that harness's own format.
+    pub foreign: Foreign,
     /// What was skipped or read loosely.
     pub problems: Vec<Problem>,
+}
+
+/// What a plugin in one harness's own format has that works only there. Each part names that harness by its id.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Foreign {
+    /// Hooks whose scripts speak that harness's protocol.
+    pub hooks: Vec<ForeignHook>,
+    /// Keys of servers and subagents that the plugin format has no word for.
+    pub keys: Vec<ForeignKeys>,
+    /// Instructions for that harness, in a plugin that has none for the others.
+    pub instructions: Option<ForeignText>,
+    /// Keys of its manifest that are on no surface, such as `themes`.
+    pub settings: Vec<ForeignSettings>,
+}
+
+/// One element of the list that a harness has for a hook event.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignHook {
+    /// The harness.
+    pub harness: &'static str,
+    /// The event, in its words.
+    pub event: String,
+    /// The element as written, but with `${CLAUDE_PLUGIN_ROOT}` for the plugin's folder.
+    pub entry: Value,
+}
+
+impl ForeignHook {
+    /// The keys of an element, or of a handler in it, that hold a command line.
+    pub const COMMAND_KEYS: &[&str] = &["command", "bash", "powershell"];
+
+    /// Each command line that it runs.
+    pub fn commands(&self) -> impl Iterator<Item = &str> {
+        let handlers = self.entry["hooks"].as_array().into_iter().flatten().chain([&self.entry]);
+        handlers.flat_map(|handler| Self::COMMAND_KEYS.iter().filter_map(|key| handler[*key].as_str()))
+    }
+}
+
+/// Keys to add to one piece in one harness.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignKeys {
+    /// The harness.
+    pub harness: &'static str,
+    /// The piece's surface.
+    pub surface: Surface,
+    /// The piece's name.
+    pub piece: String,
+    /// The keys as written.
+    pub keys: Map<String, Value>,
+}
+
+/// Text for one harness.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignText {
+    /// The harness.
+    pub harness: &'static str,
+    /// The text.
+    pub text: String,
+}
+
+/// What one harness's manifest has beside its pieces.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignSettings {
+    /// The harness.
+    pub harness: &'static str,
+    /// The manifest's keys.
+    pub keys: Map<String, Value>,
+    /// The files in [`Plugin::files`] that the harness reads from beside its manifest.
+    pub files: Vec<String>,
 }
 
 /// Files by relative path with forward slashes.

@@ -25,6 +25,9 @@ pub fn pieces(plugin: &Plugin) -> BTreeSet<String> {
     for hook in &plugin.hooks {
         add(Surface::Hooks, &hook.event);
     }
+    for hook in &plugin.foreign.hooks {
+        add(Surface::Hooks, &hook.event);
+    }
     if plugin.hook_extras.contains_key(HOOK_MODULES) {
         add(Surface::Hooks, HOOK_MODULES);
     }
@@ -33,7 +36,7 @@ pub fn pieces(plugin: &Plugin) -> BTreeSet<String> {
             add(surface, &prompt.name);
         }
     }
-    if plugin.instructions.is_some() {
+    if plugin.instructions.is_some() || plugin.foreign.instructions.is_some() {
         add(Surface::Instructions, INSTRUCTIONS);
     }
     if plugin.status_line.is_some() {
@@ -77,13 +80,44 @@ pub fn exact_piece(typed: &str, pieces: &BTreeSet<String>) -> Result<String, Err
 
 impl Settings {
     pub(crate) fn has_choice(&self) -> bool {
-        self.pick.is_some() || !self.skip.is_empty()
+        self.picks() || !self.skip.is_empty()
+    }
+
+    /// Whether some pieces are named, and all others are unwanted.
+    pub(crate) fn picks(&self) -> bool {
+        self.pick.is_some() || self.skill.is_some()
+    }
+
+    /// Whether this skill is picked by its very name.
+    pub(crate) fn names_skill(&self, name: &str) -> bool {
+        let is_named = |typed: &String| typed.strip_prefix("skills/").unwrap_or(typed) == name;
+        self.pick.iter().flatten().chain(&self.skill).any(is_named)
+    }
+
+    /// The same choice, with each skill that is called by its own `name` called by its folder's instead.
+    fn by_folder_names(&self, plugin: &Plugin) -> Self {
+        let pieces = pieces(plugin);
+        let by_folder = |typed: &String| {
+            let name = typed.strip_prefix("skills/").unwrap_or(typed);
+            match plugin.skills.iter().find(|skill| own_name(skill) == Some(name)) {
+                Some(skill) if !pieces.iter().any(|piece| means(typed, piece)) => format!("skills/{}", skill.name),
+                _ => typed.clone(),
+            }
+        };
+
+        let mut settings = self.clone();
+        if let Some(skill) = &self.skill {
+            settings.pick = Some(BTreeSet::from([format!("skills/{skill}")]));
+        }
+        settings.pick = settings.pick.map(|pick| pick.iter().map(by_folder).collect());
+        settings.skip = self.skip.iter().map(by_folder).collect();
+        settings
     }
 
     /// Whether an earlier load with these settings can have dropped files of this surface.
     pub(crate) fn may_drop_files_of(&self, surface: Surface) -> bool {
         let is_on_surface = |typed: &String| typed.split_once('/').is_none_or(|(name, _)| name == surface.as_str());
-        self.pick.is_some() || self.skip.iter().any(is_on_surface)
+        self.picks() || self.skip.iter().any(is_on_surface)
     }
 
     fn wants(&self, surface: Surface, name: &str) -> bool {
@@ -94,17 +128,46 @@ impl Settings {
 }
 
 /// Takes the pieces that were not chosen out of `plugin`, with those of their files that no chosen piece refers to.
-pub(crate) fn apply(plugin: &mut Plugin, settings: &Settings) {
-    let mut spare = files_of_unchosen(plugin, settings);
+///
+/// `read_files` are the files that the plugin was read from.
+pub(crate) fn apply(plugin: &mut Plugin, settings: &Settings, read_files: &BTreeSet<String>) {
+    let settings = &settings.by_folder_names(plugin);
+    let unchosen = files_of_unchosen(plugin, settings);
     warn_of_missing_picks(plugin, settings);
     drop_pieces(plugin, settings);
-    if settings.pick.is_some() {
-        spare.extend(native::take_out(plugin));
-    }
 
+    let mut spare = unchosen.clone();
+    if settings.picks() {
+        spare.extend(native::take_out(plugin));
+        spare.extend(files_beside_the_pieces(plugin, read_files));
+    }
     let needed = reach::needed_files(plugin, &spare);
     plugin.files.retain(|path, _| !spare.contains(path) || needed.contains(path));
-    list_chosen_in_manifest(plugin, spare.iter().any(|path| needed.contains(path)));
+    list_chosen_in_manifest(plugin, unchosen.iter().any(|path| needed.contains(path)));
+}
+
+/// The `name` in a piece's front matter.
+pub(crate) fn own_name(prompt: &Prompt) -> Option<&str> {
+    prompt.front.get("name")?.as_str()
+}
+
+/// The rest of the repository around a few picked skills. It is empty if a piece can reach the plugin's root.
+fn files_beside_the_pieces(plugin: &Plugin, read_files: &BTreeSet<String>) -> Vec<String> {
+    let all_prompts = || prompts(plugin).into_iter().flat_map(|(_, prompts)| prompts);
+    let has_only_prompts = pieces(plugin).len() == all_prompts().count();
+    if !has_only_prompts || all_prompts().any(|prompt| prompt.body.contains("PLUGIN_ROOT")) {
+        return Vec::new();
+    }
+
+    let folders: Vec<&str> =
+        plugin.skills.iter().filter_map(|skill| skill.file.as_ref()?.strip_suffix("SKILL.md")).collect();
+    let stays = |path: &str| {
+        read_files.contains(path)
+            || path.starts_with("bin/")
+            || path.starts_with("LICENSE")
+            || folders.iter().any(|folder| path.starts_with(folder))
+    };
+    plugin.files.keys().filter(|path| !stays(path)).cloned().collect()
 }
 
 fn prompts(plugin: &Plugin) -> [(Surface, &[Prompt]); 3] {
@@ -157,6 +220,8 @@ fn warn_of_missing_picks(plugin: &mut Plugin, settings: &Settings) {
 fn drop_pieces(plugin: &mut Plugin, settings: &Settings) {
     plugin.servers.retain(|server| settings.wants(Surface::Mcp, &server.name));
     plugin.hooks.retain(|hook| settings.wants(Surface::Hooks, &hook.event));
+    plugin.foreign.hooks.retain(|hook| settings.wants(Surface::Hooks, &hook.event));
+    plugin.foreign.keys.retain(|keys| settings.wants(keys.surface, &keys.piece));
     plugin.commands.retain(|command| settings.wants(Surface::Commands, &command.name));
     plugin.subagents.retain(|subagent| settings.wants(Surface::Subagents, &subagent.name));
     plugin.skills.retain(|skill| settings.wants(Surface::Skills, &skill.name));
@@ -168,6 +233,7 @@ fn drop_pieces(plugin: &mut Plugin, settings: &Settings) {
     }
     if !settings.wants(Surface::Instructions, INSTRUCTIONS) {
         plugin.instructions = None;
+        plugin.foreign.instructions = None;
     }
     if !settings.wants(Surface::StatusLine, STATUS_LINE) {
         plugin.status_line = None;

@@ -4,8 +4,9 @@
 //! that is not valid YAML becomes text, so one loose line never costs another key. Anchors, aliases and tags are text.
 
 mod block;
-mod flow;
+mod plain;
 mod render;
+mod strict;
 
 use serde_json::{Map, Value};
 
@@ -68,7 +69,9 @@ fn read_keys(lines: &[Line<'_>], text_keys: &[&str]) -> Option<Document> {
     let mut document = Document::default();
     let Some(first) = lines.iter().position(|line| !line.is_filler()) else { return Some(document) };
     let lines = &lines[first..];
-    if let Some(Value::Object(front)) = flow::parse(&block::joined(lines[0].text, &lines[1..]), 0) {
+    if lines[0].text.starts_with('{')
+        && let Some(Value::Object(front)) = strict::parse(&block::joined(lines[0].text, &lines[1..]))
+    {
         return Some(Document { front, ..document });
     }
 

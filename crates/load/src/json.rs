@@ -59,3 +59,13 @@ pub(crate) fn line_of(text: &str, word: &str) -> Option<usize> {
     let at = text.match_indices(&quoted).map(|(at, _)| at).find(is_key).or_else(|| text.find(&quoted))?;
     Some(text[..at].matches('\n').count() + 1)
 }
+
+/// Calls `change` with every string at any depth of `value`.
+pub(crate) fn for_each_string(value: &mut Value, change: &mut dyn FnMut(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_string(item, change)),
+        Value::Object(map) => map.values_mut().for_each(|item| for_each_string(item, change)),
+        _ => {}
+    }
+}

@@ -18,6 +18,9 @@ pub const DEPTH: usize = 64;
 /// Servers, hook handlers, commands, subagents and skills in one plugin, broken ones included.
 pub const PIECES: usize = 5_000;
 
+/// Submodules that are fetched for one plugin.
+pub const SUBMODULES: usize = 64;
+
 /// The refusal of a plugin that has more than `limit` of `what`.
 pub(crate) fn exceeded(limit: impl std::fmt::Display, what: &str) -> Error {
     Error::new(ErrorKind::Limit, format!("the plugin has more than {limit} {what}"))

@@ -66,7 +66,27 @@ pub(crate) fn tidy_plugin_name(folder: &str) -> Option<String> {
     let words: Vec<_> = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let mut name = words.join("-");
     name.truncate(PLUGIN_NAME_BYTES);
-    is_plugin_name(&name).then_some(name)
+    if is_plugin_name(&name) { Some(name) } else { in_ascii(folder) }
+}
+
+/// A plugin name for words that have letters outside ASCII: `résumé` is `resume`.
+pub(crate) fn in_ascii(name: &str) -> Option<String> {
+    let is_words = name.chars().all(|c| c.is_alphanumeric() || " ._-".contains(c));
+    if name.is_ascii() || !is_words {
+        return None;
+    }
+    tidy_plugin_name(&deunicode::deunicode(name).to_lowercase())
+}
+
+/// Whether a variable, header or flag of this name is likely to hold a secret.
+pub fn sounds_secret(name: &str) -> bool {
+    const WORDS: &[&str] =
+        &["token", "secret", "password", "passwd", "apikey", "key", "pat", "authorization", "credential"];
+    const PLACES: &[&str] = &["file", "path", "url", "id"];
+    let lower = name.to_ascii_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    let is_secret = |word: &&str| WORDS.contains(word) || word.ends_with("token") || word.ends_with("apikey");
+    words.iter().any(is_secret) && !words.last().is_some_and(|word| PLACES.contains(word))
 }
 
 /// Whether `name` can name a variable.

@@ -43,6 +43,8 @@ fn texts_without_a_file(plugin: &Plugin) -> Vec<String> {
     for hook in &plugin.hooks {
         texts.push(Value::from(hook.handler.clone()).to_string());
     }
+    texts.extend(plugin.foreign.hooks.iter().map(|hook| hook.entry.to_string()));
+    texts.extend(plugin.foreign.instructions.iter().map(|instructions| instructions.text.clone()));
     for server in &plugin.servers {
         texts.push(Value::from(server.extras.clone()).to_string());
         if let Transport::Stdio(process) = &server.transport {

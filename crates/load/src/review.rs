@@ -44,6 +44,12 @@ fn programs(plugin: &Plugin) -> Vec<String> {
     for hook in &plugin.hooks {
         found.entry(&format!("hook {}", hook.event), &hook.handler);
     }
+    for hook in &plugin.foreign.hooks {
+        for command in hook.commands() {
+            found.add(&format!("hook {}, in {} alone", hook.event, hook.harness), command);
+        }
+        found.search(&format!("hook {}, in {} alone", hook.event, hook.harness), &hook.entry);
+    }
     for module in plugin.hook_extras.get("modules").map(json::one_or_many).unwrap_or_default() {
         found.add("hook module", &json::scalar_text(module).unwrap_or_else(|| module.to_string()));
     }
@@ -188,6 +194,10 @@ fn invisible(plugin: &Plugin) -> Vec<String> {
     }
     for hook in &plugin.hooks {
         values.extend(json::string(&hook.handler, "prompt").map(|text| (format!("hook {}", hook.event), text.into())));
+    }
+    if !own_manifest.contains_key("instructions") {
+        let foreign = plugin.foreign.instructions.iter().map(|instructions| &instructions.text);
+        values.extend(plugin.instructions.iter().chain(foreign).map(|text| ("instructions".into(), text.clone())));
     }
     for (place, text) in values {
         found.extend(code_points(&text).map(|points| format!("{}: {points}", names::printable(&place))));

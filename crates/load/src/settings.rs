@@ -26,7 +26,18 @@ pub struct Settings {
     /// The pieces to leave out, written as those of `pick`.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub skip: BTreeSet<String>,
+    /// The one skill that its address names, as in `owner/repo@skill`. The plugin is that skill, under that name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skill: Option<String>,
+    /// Whether only the formats and layouts of version 0.1 are read. Settings that 0.1 stored lack the key, and what
+    /// it installed must load as it did then, until it is updated.
+    #[serde(default = "stored_without_the_key")]
+    pub released_rules: bool,
     /// Whether the plugin is only looked at, so that a required option may be without a value.
     #[serde(skip)]
     pub is_preview: bool,
+}
+
+fn stored_without_the_key() -> bool {
+    true
 }

@@ -2,26 +2,29 @@
 //!
 //! Fetching needs the `git` feature. Without it, everything else works and a git source is an error.
 
+mod bring;
+mod checkout;
 #[cfg(feature = "git")]
 mod git;
 mod ignored;
+mod known;
+#[cfg(feature = "git")]
+mod npm;
 mod origin;
 mod programs;
 mod request;
 mod url;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
 use tackroom_core::{
     Error, ErrorKind,
     plugin::{Problem, Tree},
 };
 
+use self::bring::Brought;
 pub use self::{
+    checkout::Checkout,
     ignored::ignored_files,
     origin::{Origin, Place},
     programs::Git,
@@ -34,25 +37,12 @@ use crate::{
     names, read_tree, tree,
 };
 
-/// An error lists at most this many of a marketplace's names.
-const NAMES_SHOWN: usize = 12;
-
-/// The files of one commit, in a temporary folder that is removed when this is dropped.
-#[derive(Debug)]
-pub struct Checkout {
-    root: PathBuf,
-    commit: String,
-    submodules: Vec<String>,
-    #[cfg(feature = "git")]
-    _folder: tempfile::TempDir,
-}
-
 /// A source that is on this machine now.
 #[derive(Clone, Debug)]
 pub struct Opened {
-    origin: Origin,
-    root: PathBuf,
-    checkout: Option<Arc<Checkout>>,
+    source: Brought,
+    /// The commit or version to fetch of an entry that lives elsewhere.
+    pinned: Option<String>,
     marketplace: Option<Marketplace>,
     problems: Vec<Problem>,
     needs_choice: bool,
@@ -69,30 +59,66 @@ pub struct Fetched {
     pub settings: Settings,
     /// Where to get it again.
     pub origin: Origin,
-    /// The commit of its files, if they came through git.
+    /// The commit of its files if they came through git, or `npm:` and their version.
     pub commit: Option<String>,
     /// The temporary folder that holds its files, if they came through git.
     pub keep: Option<Arc<Checkout>>,
 }
 
-/// Brings a source onto this machine, with at most one shallow fetch.
+/// Brings a source onto this machine, as a rule with one shallow fetch.
 pub fn open(request: &Request, git: &Git) -> Result<Opened, Error> {
-    let origin = request.origin().clone();
-    let (root, checkout) = bring(request, git)?;
-    let mut problems = Vec::new();
-    let marketplace = match marketplace::read(&root) {
-        // A broken list is no reason to refuse the plugin beside it.
-        Err(error) if origin.entry.is_none() && is_plugin(&root) => {
-            problems.push(Problem::new(marketplace::FILE, error.message(), error.hint().unwrap_or_default()));
-            None
-        }
-        other => other?,
+    let Some(commit) = request.pinned().filter(|_| request.origin().entry.is_some()) else {
+        return Opened::new(Brought::new(request, git)?);
     };
-    let needs_choice = marketplace.is_some() && origin.entry.is_none() && !is_plugin(&root);
-    Ok(Opened { origin, root, checkout, marketplace, problems, needs_choice })
+    // Only the marketplace can say whose commit it is.
+    let mut opened = Opened::new(Brought::new(&request.unpinned(), git)?)?;
+    let entry = opened.entries().iter().find(|entry| Some(&entry.name) == request.origin().entry.as_ref());
+    if entry.is_some_and(|entry| !matches!(entry.location, Location::Folder(_))) {
+        opened.pinned = Some(commit.to_owned());
+    } else if opened.source.checkout.as_ref().is_some_and(|checkout| checkout.commit != commit) {
+        opened = Opened::new(Brought::new(request, git)?)?;
+    }
+    Ok(opened)
 }
 
 impl Opened {
+    fn new(mut source: Brought) -> Result<Self, Error> {
+        let is_open = source.origin.entry.is_none();
+        let mut problems = Vec::new();
+        let marketplace = match marketplace::read(&source.root) {
+            // A broken list is no reason to refuse the plugin beside it.
+            Err(error) if is_open && is_plugin(&source.root) => {
+                let file = error
+                    .path()
+                    .and_then(|path| path.strip_prefix(&source.root).ok())
+                    .unwrap_or(Path::new(marketplace::FILE));
+                problems.push(Problem::new(
+                    file.to_string_lossy().replace('\\', "/"),
+                    error.message(),
+                    error.hint().unwrap_or_default(),
+                ));
+                None
+            }
+            other => other?,
+        };
+
+        let mut needs_choice = false;
+        if let Some(marketplace) = &marketplace
+            && is_open
+            && !is_plugin(&source.root)
+        {
+            match marketplace.entries.as_slice() {
+                [only] => source.origin.entry = Some(only.name.clone()),
+                entries if is_stale(entries, &source.root) => {
+                    let message = "none of the folders that this marketplace lists is there, so it is passed over";
+                    problems.push(Problem::new(marketplace::FILE, message, "correct each entry's `source`"));
+                }
+                _ => needs_choice = true,
+            }
+        }
+        Ok(Self { source, pinned: None, marketplace, problems, needs_choice })
+    }
+
     /// The plugins of its marketplace; none if it is not one.
     pub fn entries(&self) -> &[Entry] {
         self.marketplace.as_ref().map_or(&[], |marketplace| &marketplace.entries)
@@ -103,134 +129,117 @@ impl Opened {
         self.marketplace.as_ref().map_or(&[], |marketplace| &marketplace.problems)
     }
 
-    /// Whether it is a marketplace, the request names no entry, and its root is not itself a plugin.
+    /// Whether it is a marketplace of several plugins, the request names no entry, and its root is not itself a plugin.
     pub fn needs_choice(&self) -> bool {
         self.needs_choice
     }
 
     /// The plugin called `entry`; without one, the entry that the request names, or else the root.
     ///
-    /// An entry that points at another repository is fetched.
+    /// An entry that lives elsewhere is fetched. `skills/NAME`, or a name that no entry has, means that skill.
     pub fn plugin(&self, entry: Option<&str>, git: &Git) -> Result<Fetched, Error> {
-        let Some(name) = entry.or(self.origin.entry.as_deref()) else {
-            if self.needs_choice {
-                return Err(self.choose("is a marketplace"));
-            }
-            let settings = Settings { fallback_name: self.origin.folder_name(), ..Settings::default() };
-            let mut fetched = fetched(&self.root, self.checkout.clone(), settings, self.origin.clone())?;
-            fetched.problems.extend(self.problems.iter().cloned());
-            return Ok(fetched);
-        };
-        let Some(entry) = self.entries().iter().find(|entry| entry.name == name) else {
-            return Err(self.choose(&format!("lists no plugin `{}`", names::printable(name))));
-        };
-        let refusal = |why: &str| {
-            let error = Error::new(ErrorKind::Source, format!("the entry `{name}` cannot be fetched: {why}"));
-            error.with_hint("install the plugin from its own folder or repository")
-        };
-        let (root, checkout) = match &entry.location {
-            Location::Folder(path) => (subfolder(&self.root, path, &self.origin)?, self.checkout.clone()),
-            Location::Git { url, reference, subfolder } => {
-                let request = Request::remote(url, reference.clone(), subfolder.clone())?;
-                if request.origin().is_local() && !self.origin.is_local() {
-                    return Err(refusal("a remote marketplace may not point at a repository on this machine"));
-                }
-                bring(&request, git)?
-            }
-            Location::Unusable(why) => return Err(refusal(why)),
-        };
+        let origin = &self.source.origin;
+        let Some(name) = entry.or(origin.entry.as_deref()) else { return self.root_plugin(git) };
+        let Some(entry) = self.entries().iter().find(|entry| entry.name == name) else { return self.skill(name, git) };
+
         let settings =
             Settings { fallback_name: name.into(), entry: Some(entry.fields.clone()), ..Settings::default() };
-        fetched(&root, checkout, settings, Origin { entry: Some(name.into()), ..self.origin.clone() })
+        fetched(&self.bring_entry(entry, git)?, settings, Origin { entry: Some(name.into()), ..origin.clone() }, git)
     }
 
-    fn choose(&self, what: &str) -> Error {
-        let source = Origin { entry: None, ..self.origin.clone() };
-        let mut names: Vec<_> = self.entries().iter().take(NAMES_SHOWN).map(|entry| entry.name.clone()).collect();
-        if self.entries().len() > NAMES_SHOWN {
-            names.push(format!("and {} more", self.entries().len() - NAMES_SHOWN));
+    fn root_plugin(&self, git: &Git) -> Result<Fetched, Error> {
+        let origin = &self.source.origin;
+        if self.needs_choice {
+            let names = self.entries().iter().map(|entry| entry.name.as_str());
+            let hint = format!("write NAME@SOURCE, and {}", names::suggestion("", names));
+            return Err(Error::new(ErrorKind::Usage, format!("{origin} is a marketplace")).with_hint(hint));
         }
-        let hint = match &self.marketplace {
-            None => "it is no marketplace, so leave out the name and the `@`".into(),
-            Some(_) if names.is_empty() => "its list is empty, so name another source".into(),
-            Some(_) => format!("choose one with NAME@SOURCE: {}", names.join(", ")),
+        let settings = Settings { fallback_name: origin.folder_name(), ..Settings::default() };
+        let mut fetched = fetched(&self.source, settings, origin.clone(), git)?;
+        fetched.problems.extend(self.problems.iter().cloned());
+        Ok(fetched)
+    }
+
+    fn bring_entry(&self, entry: &Entry, git: &Git) -> Result<Brought, Error> {
+        let refusal = |why: &str| {
+            let error = Error::new(ErrorKind::Source, format!("the entry `{}` cannot be fetched: {why}", entry.name));
+            error.with_hint("install the plugin from its own folder or repository")
         };
-        Error::new(ErrorKind::Usage, format!("{source} {what}")).with_hint(hint)
-    }
-}
-
-/// The folder that a request means, and the checkout that holds it.
-fn bring(request: &Request, git: &Git) -> Result<(PathBuf, Option<Arc<Checkout>>), Error> {
-    let origin = request.origin();
-    let written = origin.subfolder.as_deref().unwrap_or_default();
-    let path = names::inside(written).ok_or_else(|| leaves(written, origin))?;
-    match &origin.place {
-        Place::Folder(folder) => Ok((subfolder(folder, &path, origin)?, None)),
-        Place::Git { .. } => {
-            let checkout = fetch(request, &path, git)?;
-            Ok((checkout.root.clone(), Some(Arc::new(checkout))))
+        match &entry.location {
+            Location::Folder(path) => self.source.below(path, git),
+            Location::Git { url, reference, commit, subfolder } => {
+                let mut request = Request::remote(url, reference.clone(), subfolder.clone())?;
+                if !self.source.may_reach(&request) {
+                    return Err(refusal("a remote marketplace may not point at a repository on this machine"));
+                }
+                if let Some(commit) = self.pinned.as_ref().or(commit.as_ref()) {
+                    request = request.at(commit);
+                }
+                Brought::new(&request, git)
+            }
+            Location::Npm { package, version, registry } => {
+                let pinned = self.pinned.as_ref().and_then(|pinned| pinned.strip_prefix("npm:"));
+                Brought::package(&self.source.origin, package, pinned.or(version.as_deref()), registry.as_deref(), git)
+            }
+            Location::Unusable(why) => Err(refusal(why)),
         }
     }
+
+    /// One skill from anywhere in the source, as a plugin of its own.
+    fn skill(&self, typed: &str, git: &Git) -> Result<Fetched, Error> {
+        let name = typed.strip_prefix("skills/").unwrap_or(typed);
+        let source = Origin { entry: None, ..self.source.origin.clone() };
+        let (files, _) = self.source.read(git)?;
+        let skills = loader::skills_by_name(&files);
+        let Some(path) = skills.get(name) else {
+            let entries = self.entries().iter().map(|entry| entry.name.as_str()).filter(|_| name == typed);
+            let hint = names::suggestion(name, entries.chain(skills.keys().map(String::as_str)));
+            let kinds = if name == typed { "lists no plugin and has no skill" } else { "has no skill" };
+            let message = format!("{source} {kinds} `{}`", names::printable(name));
+            return Err(Error::new(ErrorKind::Usage, message).with_hint(hint));
+        };
+
+        // Its text counts `${CLAUDE_PLUGIN_ROOT}` from the plugin that it is part of.
+        let mut root = tree::parent(path);
+        let manifests = || loader::manifest_files().chain([loader::CLAUDE_MANIFEST]);
+        while !root.is_empty() && !manifests().any(|file| files.contains_key(&tree::join(root, file))) {
+            root = tree::parent(root);
+        }
+        let settings = Settings { fallback_name: name.into(), skill: Some(name.into()), ..Settings::default() };
+        let origin = Origin { entry: Some(format!("skills/{name}")), ..source };
+        let mut fetched = fetched(&self.source.below(root, git)?, settings, origin, git)?;
+
+        let folder = tree::parent(path)[root.len()..].trim_start_matches('/');
+        fetched.problems.retain(|problem| problem.file.starts_with(folder));
+        Ok(fetched)
+    }
 }
 
-#[cfg(feature = "git")]
-use self::git::fetch;
-
-#[cfg(not(feature = "git"))]
-fn fetch(request: &Request, _: &str, _: &Git) -> Result<Checkout, Error> {
-    let message = format!("{} is a git source, and this program was built without git support", request.origin());
-    Err(Error::new(ErrorKind::Source, message).with_hint("clone it and name the folder, or turn on the `git` feature"))
+/// Whether every entry names a folder that is not there, as in a list that was moved.
+fn is_stale(entries: &[Entry], root: &Path) -> bool {
+    let is_gone = |entry: &Entry| matches!(&entry.location, Location::Folder(path) if !root.join(path).exists());
+    !entries.is_empty() && entries.iter().all(is_gone)
 }
 
-/// The real folder at `path` under `root`, which no link may lead out of.
-fn subfolder(root: &Path, path: &str, origin: &Origin) -> Result<PathBuf, Error> {
-    let root = fs::canonicalize(root).map_err(|cause| {
-        let error = Error::new(ErrorKind::Source, format!("the source folder cannot be opened: {cause}"));
-        error.with_path(root).with_hint("install the plugin again from where it is now")
-    })?;
-    let real = if path.is_empty() { Ok(root.clone()) } else { fs::canonicalize(root.join(path)) };
-    let real = real.ok().filter(|real| real.is_dir());
-    let real = real.ok_or_else(|| no_folder(path, origin))?;
-    let inner = real.strip_prefix(&root).map_err(|_| leaves(path, origin))?;
-    if inner.iter().any(|name| name.eq_ignore_ascii_case(".git")) { Err(leaves(path, origin)) } else { Ok(real) }
-}
-
-fn no_folder(path: &str, origin: &Origin) -> Error {
-    let message = format!("{} has no folder `{}`", origin.place, names::printable(path));
-    Error::new(ErrorKind::Source, message).with_hint("check the path; it counts from the root of the source")
-}
-
-fn leaves(path: &str, origin: &Origin) -> Error {
-    let message = format!("the folder `{}` is outside the files of {}", names::printable(path), origin.place);
-    Error::new(ErrorKind::Source, message).with_hint("name a folder inside the source")
-}
-
-/// Whether `root` has a manifest and something to install. One that fails to load counts, so that its error is seen.
+/// Whether the root of a marketplace is a plugin too. One that fails to load counts, so that its error is seen.
 fn is_plugin(root: &Path) -> bool {
-    if ![loader::CLAUDE_MANIFEST, "plugin.json"].iter().any(|manifest| root.join(manifest).is_file()) {
+    let has = |path: &str| root.join(path).exists();
+    let has_own_manifest = has(loader::CLAUDE_MANIFEST) || has("plugin.json");
+    // Beside another agent's list, pieces in their usual places make a plugin even without a manifest.
+    let usual = ["skills", "commands", "agents", "hooks", ".mcp.json", "SKILL.md"];
+    let is_beside_other_list = !has(marketplace::FILE) && loader::manifest_files().chain(usual).any(has);
+    if !has_own_manifest && !is_beside_other_list {
         return false;
     }
+
     let Ok((tree, _)) = read_tree(root) else { return true };
     let settings = Settings { fallback_name: "root".into(), ..Settings::default() };
-    loader::has_manifest(&tree) && !loader::assemble(tree, &settings).is_ok_and(|plugin| loader::is_empty(&plugin))
+    (is_beside_other_list || loader::has_manifest(&tree))
+        && !loader::assemble(tree, &settings).is_ok_and(|plugin| loader::is_empty(&plugin))
 }
 
-fn fetched(root: &Path, keep: Option<Arc<Checkout>>, settings: Settings, origin: Origin) -> Result<Fetched, Error> {
-    let (tree, mut problems) = read_tree(root)?;
-    if let Some(checkout) = &keep {
-        for submodule in &checkout.submodules {
-            if let Ok(path) = checkout.root.join(submodule).strip_prefix(root) {
-                let (cause, fix) = ("submodules are not fetched", "if it is needed, clone with submodules");
-                problems.push(tree::left_out(&path.to_string_lossy().replace('\\', "/"), cause, fix));
-            }
-        }
-    }
-    Ok(Fetched {
-        tree,
-        problems,
-        settings,
-        origin,
-        commit: keep.as_ref().map(|checkout| checkout.commit.clone()),
-        keep,
-    })
+fn fetched(folder: &Brought, settings: Settings, origin: Origin, git: &Git) -> Result<Fetched, Error> {
+    let (tree, problems) = folder.read(git)?;
+    let commit = folder.checkout.as_ref().map(|checkout| checkout.commit.clone());
+    Ok(Fetched { tree, problems, settings, origin, commit, keep: folder.checkout.clone() })
 }

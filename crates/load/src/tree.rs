@@ -19,12 +19,18 @@ use crate::{limits, names};
 /// `.git`, `.tackroom` and litter are passed over, and a link inside the tree becomes what it leads to. What cannot be copied
 /// safely to every platform is left out, each with a fault.
 pub fn read_tree(root: &Path) -> Result<(Tree, Vec<Problem>), Error> {
+    read_tree_within(root, root)
+}
+
+/// As [`read_tree`], but a link may lead anywhere in `boundary`: the marketplace or repository around the plugin.
+pub(crate) fn read_tree_within(root: &Path, boundary: &Path) -> Result<(Tree, Vec<Problem>), Error> {
     let real = fs::canonicalize(root).map_err(|cause| Error::io(root, &cause))?;
     if !real.is_dir() {
         let error = Error::new(ErrorKind::Plugin, "this is not a folder");
         return Err(error.with_path(root).with_hint("name the plugin's root folder"));
     }
-    let mut walk = Walk { root: real.clone(), ..Walk::default() };
+    let boundary = fs::canonicalize(boundary).map_err(|cause| Error::io(boundary, &cause))?;
+    let mut walk = Walk { boundary, ..Walk::default() };
     walk.folder(real, "").map_err(|error| if error.path().is_none() { error.with_path(root) } else { error })?;
     Ok((walk.tree, walk.problems))
 }
@@ -107,7 +113,8 @@ fn looks_runnable(bytes: &[u8]) -> bool {
 
 #[derive(Default)]
 struct Walk {
-    root: PathBuf,
+    /// The folder that no link may leave.
+    boundary: PathBuf,
     /// The real folders that are being listed, outermost first.
     open: Vec<PathBuf>,
     entries: usize,
@@ -183,7 +190,7 @@ impl Walk {
 
     fn follow(&self, link: &Path) -> Result<PathBuf, &'static str> {
         let target = fs::canonicalize(link).map_err(|_| "the link dangles or loops")?;
-        let inner = target.strip_prefix(&self.root).map_err(|_| "the link leads out of the plugin")?;
+        let inner = target.strip_prefix(&self.boundary).map_err(|_| "the link leads out of the plugin")?;
         if inner.iter().any(|name| names::is_private(&name.to_string_lossy())) {
             // A checkout's config can hold a token.
             Err("the link leads into `.git` or `.tackroom`")

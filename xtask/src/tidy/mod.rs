@@ -33,6 +33,15 @@ const IMPURE: &[&str] = &[
     "target_os", "target_family", "cfg(unix", "cfg(windows", "cfg(not(", "cfg!(", "Platform::CURRENT",
 ];
 
+/// What kindred harnesses share goes by their name, and so do the formats and folders that plugins are published in.
+const NAMING_HARNESSES: &[&str] = &[
+    "crates/core/src/family",
+    "crates/load/src/loader/formats",
+    "crates/load/src/loader/layouts.rs",
+    "crates/load/src/marketplace",
+    "crates/load/src/source/known.rs",
+];
+
 /// The plugin format has its name and its variables from the harness that it was made for.
 const FORMAT_WORDS: &[&str] = &[
     "Claude Code",
@@ -72,8 +81,7 @@ pub fn faults(root: &Path) -> Result<Vec<String>> {
     let mut scan = |member: &Crate, rule: &dyn Fn(&str) -> Option<String>| -> Result<()> {
         for file in member.sources()?.iter().filter(|file| !is_test(file.strip_prefix(&member.folder).unwrap_or(file)))
         {
-            // What kindred harnesses share goes by their name.
-            if file.starts_with(root.join("crates/core/src/family")) {
+            if NAMING_HARNESSES.iter().any(|path| file.starts_with(root.join(path))) {
                 continue;
             }
             let text = read(file)?;

@@ -1,8 +1,8 @@
-//! The part of YAML that goes by indentation.
+//! Reads by lines and indentation what is not valid YAML as a whole, so that one loose line costs no other.
 
 use serde_json::{Map, Value};
 
-use super::flow;
+use super::{plain, strict};
 use crate::limits;
 
 /// One line of front matter, or what follows the dash of a list item.
@@ -18,7 +18,7 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(raw: &'a str, number: usize) -> Self {
-        let text = raw.trim_start_matches(flow::BLANK);
+        let text = raw.trim_start_matches(plain::BLANK);
         Self { raw, text, indent: raw.len() - text.len(), number, explicit_key: None }
     }
 
@@ -31,11 +31,11 @@ impl<'a> Line<'a> {
         let (key, rest) = if let Some(key) = self.explicit_key {
             (whole_key(key)?, self.text)
         } else if self.text.starts_with(['"', '\'']) {
-            let (key, rest) = flow::quoted(self.text)?;
-            (key, rest.trim_start_matches(flow::BLANK))
+            let (key, rest) = self.text.split_at(quoted_length(self.text)?);
+            (whole_key(key)?, rest.trim_start_matches(plain::BLANK))
         } else {
-            let text = flow::before_comment(self.text);
-            let colon = flow::separator(text).filter(|_| flow::may_start_plain(text))?;
+            let text = plain::before_comment(self.text);
+            let colon = plain::separator(text).filter(|_| plain::may_start_plain(text))?;
             (text[..colon].trim_end().into(), &self.text[colon..])
         };
         Some((key, after_marker(rest, ':')?))
@@ -65,15 +65,30 @@ pub(super) fn fold_explicit_keys<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
 /// The key that takes up all of `text`, but for a comment.
 fn whole_key(text: &str) -> Option<String> {
     if text.starts_with(['"', '\'']) {
-        return flow::parse(text, 0)?.as_str().map(str::to_owned);
+        return strict::parse(text)?.as_str().map(str::to_owned);
     }
-    let text = flow::before_comment(text).trim_end();
-    (flow::may_start_plain(text) && flow::separator(text).is_none()).then(|| text.into())
+    let text = plain::before_comment(text).trim_end();
+    (plain::may_start_plain(text) && plain::separator(text).is_none()).then(|| text.into())
+}
+
+/// The length of the quoted string that `text` starts with.
+fn quoted_length(text: &str) -> Option<usize> {
+    let quote = text.chars().next()?;
+    let mut chars = text.char_indices().skip(1).peekable();
+    while let Some((at, c)) = chars.next() {
+        let is_doubled = c == '\'' && chars.peek().is_some_and(|(_, next)| *next == '\'');
+        if (quote == '"' && c == '\\') || (quote == '\'' && is_doubled) {
+            chars.next();
+        } else if c == quote {
+            return Some(at + 1);
+        }
+    }
+    None
 }
 
 fn after_marker(text: &str, marker: char) -> Option<&str> {
     let rest = text.strip_prefix(marker)?;
-    (rest.is_empty() || rest.starts_with(flow::BLANK)).then(|| rest.trim_start_matches(flow::BLANK))
+    (rest.is_empty() || rest.starts_with(plain::BLANK)).then(|| rest.trim_start_matches(plain::BLANK))
 }
 
 /// Reads values, and remembers whether any had to be taken as text.
@@ -85,14 +100,15 @@ pub(super) struct Reader {
 impl Reader {
     /// The value that starts with `head` and goes on over `rest`, under a key or dash at column `parent`.
     pub fn value(&mut self, head: &str, rest: &[Line<'_>], parent: usize, depth: usize) -> Value {
-        let strict = match head.chars().next() {
-            _ if depth > limits::DEPTH => None,
-            None | Some('#') => self.block(rest, parent, depth + 1),
-            Some('|' | '>') => block_scalar(head, rest, parent).map(Value::String),
-            Some('"' | '\'' | '[' | '{') => flow::parse(&joined(head, rest), depth),
-            Some(_) => plain(head, rest, parent),
-        };
-        strict.unwrap_or_else(|| {
+        let is_block = head.is_empty() || head.starts_with('#');
+        let mut read = None;
+        if depth <= limits::DEPTH {
+            read = valid_value(head, rest, parent);
+            if read.is_none() && is_block {
+                read = self.block(rest, parent, depth + 1);
+            }
+        }
+        read.unwrap_or_else(|| {
             self.loose = true;
             as_text(head, rest).into()
         })
@@ -149,47 +165,24 @@ pub(super) fn as_text(head: &str, rest: &[Line<'_>]) -> String {
     ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text).into()
 }
 
-fn plain(head: &str, rest: &[Line<'_>], parent: usize) -> Option<Value> {
-    if !flow::may_start_plain(head) || rest.iter().any(|line| !line.is_filler() && line.indent <= parent) {
+/// The value as a YAML parser reads it under a key of its own.
+fn valid_value(head: &str, rest: &[Line<'_>], parent: usize) -> Option<Value> {
+    // A parser takes an anchor or a tag off the text.
+    if head.starts_with(['&', '!']) {
         return None;
     }
-    let whole = joined(head, rest);
-    let text = flow::before_comment(&whole);
-    let only_comments_follow = whole[text.len()..].lines().all(|line| line.is_empty() || line.starts_with('#'));
-    (only_comments_follow && flow::separator(text).is_none()).then(|| flow::resolve(text))
-}
-
-fn block_scalar(head: &str, lines: &[Line<'_>], parent: usize) -> Option<String> {
-    let header = flow::before_comment(head).trim_end();
-    if header.len() > 3 || !header[1..].chars().all(|c| matches!(c, '+' | '-' | '1'..='9')) {
-        return None;
-    }
-    let indent = match header.chars().find_map(|c| c.to_digit(10)) {
-        Some(extra) => parent + extra as usize,
-        None => lines.iter().find(|line| !line.text.is_empty()).map_or(0, |line| line.indent).max(parent + 1),
-    };
-    let end = lines.iter().position(|line| !line.text.is_empty() && line.indent < indent).unwrap_or(lines.len());
-    if !lines[end..].iter().all(Line::is_filler) {
-        return None;
-    }
-
-    let mut text = String::new();
-    let mut breaks = 0;
-    let mut last_folds = false;
-    for line in &lines[..end] {
-        let content = line.raw.get(indent..).unwrap_or_default();
-        if !content.is_empty() {
-            let folds = header.starts_with('>') && !content.starts_with(flow::BLANK);
-            text += &if folds && last_folds { flow::folded_breaks(breaks) } else { "\n".repeat(breaks) };
-            text += content;
-            (breaks, last_folds) = (0, folds);
+    let mut yaml = format!("{}key: {head}\n", " ".repeat(parent));
+    for line in rest {
+        if line.raw.get(..line.indent).is_some_and(|start| start.trim().is_empty()) {
+            yaml += line.raw;
+        } else {
+            yaml += &format!("{}{}", " ".repeat(line.indent), line.text);
         }
-        breaks += 1;
+        yaml.push('\n');
     }
-    if header.contains('+') {
-        text += &"\n".repeat(breaks);
-    } else if !header.contains('-') && !text.is_empty() {
-        text.push('\n');
+
+    match strict::parse(&yaml)? {
+        Value::Object(mut map) if map.len() == 1 => map.remove("key"),
+        _ => None,
     }
-    Some(text)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::flow;
+use super::plain;
 use crate::json;
 
 /// YAML needs the `? key` form for a key of 1,024 characters or more.
@@ -88,12 +88,12 @@ fn is_safe_unquoted(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let may_be_number = lower.starts_with(|c: char| c.is_ascii_digit() || "+.".contains(c))
         && lower.chars().all(|c| c.is_ascii_hexdigit() || "+-.,_: inotxz".contains(c));
-    flow::may_start_plain(text)
+    plain::may_start_plain(text)
         && !text.starts_with(['-', '?', ':'])
         && !text.starts_with("...")
         && text.trim() == text
-        && flow::separator(text).is_none()
-        && flow::before_comment(text) == text
+        && plain::separator(text).is_none()
+        && plain::before_comment(text) == text
         && !text.contains("---")
         && !text.contains(needs_escape)
         && !TYPED.contains(&lower.as_str())

@@ -9,8 +9,8 @@ use tackroom_core::{
 };
 
 use super::{
-    Flaw, Loader, Site, check_name, flaw,
-    servers::{required_string, string_list, string_map},
+    fields::{required_string, string_list, string_map},
+    reader::{Flaw, Loader, Site, check_name, flaw},
 };
 use crate::{
     json::{self, Object},

@@ -3,10 +3,12 @@
 use serde_json::Value;
 use tackroom_core::{Error, Surface};
 
-use super::{Loader, Site, flaw, options};
+use super::{
+    options,
+    reader::{Loader, OWN_MANIFEST, Site, flaw},
+};
 use crate::{json, native};
 
-pub(super) const OWN_MANIFEST: &str = "tackroom.json";
 const SETTINGS: &str = "settings.json";
 
 impl Loader {

@@ -6,10 +6,10 @@ use serde_json::Value;
 use tackroom_core::{Error, Surface, plugin::Hook};
 
 use super::{
-    Flaw, Loader, Site, flaw,
+    fields::{required_string, string_list},
     manifest::Manifest,
     options,
-    servers::{required_string, string_list},
+    reader::{Flaw, Loader, Site, flaw},
 };
 use crate::{
     json::{self, Object},
@@ -23,7 +23,9 @@ impl Loader {
     pub(super) fn hooks(&mut self, manifest: &Manifest) -> Result<(), Error> {
         let mut files = BTreeSet::from([DEFAULT_FILE.to_owned()]);
         let mut inline = Vec::new();
-        self.hook_file(DEFAULT_FILE)?;
+        if !self.read_files.contains(DEFAULT_FILE) {
+            self.hook_file(DEFAULT_FILE)?;
+        }
         for (file, item) in manifest.items("hooks") {
             self.count_piece()?;
             let site = Site::on(Surface::Hooks, file).near("hooks");
@@ -64,7 +66,7 @@ impl Loader {
         Ok(())
     }
 
-    fn events(&mut self, file: &str, events: &Object) -> Result<(), Error> {
+    pub(super) fn events(&mut self, file: &str, events: &Object) -> Result<(), Error> {
         for (event, groups) in json::sorted(events) {
             let site = Site::on(Surface::Hooks, file).piece(event);
             match groups.as_array() {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tackroom_core::{Surface, plugin::Transport};
 
-use super::{Loader, Site, extras::OWN_MANIFEST, flaw};
+use super::reader::{Loader, OWN_MANIFEST, Site, flaw};
 use crate::{json, template};
 
 const SHAPE: &str = r#"write it as {"server": {"cwd": "…"}}"#;

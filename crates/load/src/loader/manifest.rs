@@ -1,16 +1,18 @@
-//! Merges `plugin.json`, in either format, with the marketplace entry.
+//! Merges a tree's manifests with its marketplace entry.
 
 use serde_json::{Value, json};
 use tackroom_core::{Error, ErrorKind, plugin::Tree};
 
-use super::{Loader, Site, agent_plugins, flaw};
+use super::{
+    agent_plugins,
+    formats::{self, Declared},
+    reader::{CLAUDE_MANIFEST, Loader, Site, flaw},
+};
 use crate::{
     Settings,
     json::{self, Object},
     limits, marketplace, names, tree,
 };
-
-pub(crate) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 
 /// Keys that say where pieces are. Each is read by its own module.
 const COMPONENT_KEYS: &[&str] = &["commands", "agents", "skills", "hooks", "mcpServers", "userConfig"];
@@ -30,12 +32,18 @@ pub(super) struct Manifest {
     layers: Vec<(&'static str, Object)>,
     /// Whether the tree has a valid Agent Plugins manifest.
     pub is_portable: bool,
+    /// Whether the tree has a Claude Code or an Agent Plugins manifest.
+    pub has_own: bool,
+    /// What the manifests of other agents declare.
+    pub others: Vec<Declared>,
 }
 
 impl Manifest {
     /// The value of `key` in each layer that has it, with that layer's file.
     pub fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = (&'static str, &'a Value)> {
-        self.layers.iter().filter_map(move |(file, layer)| Some((*file, layer.get(key).filter(|v| !v.is_null())?)))
+        let own = self.layers.iter().map(|(file, layer)| (*file, layer));
+        let others = self.others.iter().map(|other| (other.file, &other.manifest));
+        own.chain(others).filter_map(move |(file, layer)| Some((file, layer.get(key).filter(|v| !v.is_null())?)))
     }
 
     /// As [`Self::values`], with lists flattened.
@@ -53,9 +61,14 @@ impl Manifest {
         self.layers.first().is_some_and(|(file, _)| *file == marketplace::FILE)
     }
 
+    /// Whether nothing says where the pieces are, so that they are looked for wherever people put them.
+    pub fn is_absent(&self) -> bool {
+        !self.has_own && self.others.is_empty() && self.values("skills").next().is_none()
+    }
+
     /// Whether nothing but an Agent Plugins manifest describes the tree.
     pub fn is_only_portable(&self) -> bool {
-        self.is_portable && self.layers.is_empty()
+        self.is_portable && self.layers.is_empty() && self.others.is_empty()
     }
 }
 
@@ -65,10 +78,11 @@ impl Loader {
         let portable = self.portable_manifest(own.is_some() || settings.entry.is_some())?;
         let is_portable = portable.is_some();
         let entry = settings.entry.clone().map(|entry| (marketplace::FILE, entry));
-        let is_strict = settings.entry.as_ref().and_then(|entry| entry.get("strict")) != Some(&Value::Bool(false));
+        let has_own = own.is_some() || is_portable;
+        let others = if settings.released_rules { Vec::new() } else { formats::read_all(self, has_own)? };
 
         let mut layers: Vec<_> = own.map(|own| (CLAUDE_MANIFEST, own)).into_iter().collect();
-        if is_strict {
+        if !entry_is_the_manifest(settings) {
             layers.extend(entry);
         } else {
             if let Some((_, own)) = layers.first_mut() {
@@ -77,13 +91,16 @@ impl Loader {
             layers.splice(..0, entry);
         }
         let portable = portable.map(|portable| (agent_plugins::MANIFEST, portable));
-        let all: Vec<_> = layers.iter().chain(&portable).collect();
-        self.plugin.name = match &settings.rename {
-            Some(name) => checked_new_name(name)?,
-            None => name(&all, &settings.fallback_name)?,
+        let described: Vec<_> = others.iter().map(|other| (other.file, other.manifest.clone())).collect();
+        let all: Vec<_> = layers.iter().chain(&portable).chain(&described).collect();
+        let skill_name = settings.skill.as_deref().and_then(names::tidy_plugin_name);
+        self.plugin.name = match (&settings.rename, skill_name) {
+            (Some(name), _) => checked_new_name(name)?,
+            (None, Some(name)) => name,
+            (None, None) => name(&all, &settings.fallback_name)?,
         };
         self.metadata(&all);
-        Ok(Manifest { layers, is_portable })
+        Ok(Manifest { layers, is_portable, has_own, others })
     }
 
     fn claude_manifest(&mut self) -> Result<Option<Object>, Error> {
@@ -139,6 +156,13 @@ impl Loader {
     }
 }
 
+/// An entry with `"strict": false` takes the manifest's place only if it lists pieces itself.
+fn entry_is_the_manifest(settings: &Settings) -> bool {
+    let Some(entry) = &settings.entry else { return false };
+    let lists_pieces = COMPONENT_KEYS.iter().any(|key| *key != "userConfig" && entry.contains_key(*key));
+    entry.get("strict") == Some(&Value::Bool(false)) && (lists_pieces || settings.released_rules)
+}
+
 fn checked_new_name(name: &str) -> Result<String, Error> {
     if names::is_plugin_name(name) {
         return Ok(name.to_owned());
@@ -149,7 +173,11 @@ fn checked_new_name(name: &str) -> Result<String, Error> {
 
 fn name(layers: &[&(&'static str, Object)], fallback: &str) -> Result<String, Error> {
     let refusal = |message: String| Error::new(ErrorKind::Plugin, names::printable(&message));
-    match layers.iter().find_map(|(file, layer)| Some((file, layer.get("name")?))) {
+    let written = layers.iter().find_map(|(file, layer)| Some((file, layer.get("name")?)));
+    if let Some(name) = written.and_then(|(_, name)| name.as_str()).and_then(names::in_ascii) {
+        return Ok(name);
+    }
+    match written {
         Some((_, Value::String(name))) if names::is_plugin_name(name) => Ok(name.clone()),
         Some((file, name)) => Err(refusal(format!("{name} is not a safe name for a plugin"))
             .with_path(file)

@@ -8,7 +8,10 @@ use tackroom_core::{
     plugin::{Part, Template},
 };
 
-use super::{Flaw, Loader, Site, flaw, manifest::Manifest};
+use super::{
+    manifest::Manifest,
+    reader::{Flaw, Loader, Site, flaw},
+};
 use crate::{
     Settings,
     json::{self, Object},

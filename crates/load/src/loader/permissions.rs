@@ -6,7 +6,7 @@ use tackroom_core::{
     permission::{Effect, Permission},
 };
 
-use super::{Loader, Site, extras::OWN_MANIFEST, flaw};
+use super::reader::{Loader, OWN_MANIFEST, Site, flaw};
 use crate::json;
 
 const SHAPE: &str = r#"write it as {"deny": ["Bash(git push *)"], "ask": ["Edit(migrations/**)"]}"#;

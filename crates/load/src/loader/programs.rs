@@ -2,7 +2,7 @@
 
 use tackroom_core::plugin::{Part, Template, Transport};
 
-use super::Loader;
+use super::reader::Loader;
 use crate::{json, names, template::template};
 
 /// Words after which a shell still expects a program.
@@ -18,6 +18,9 @@ impl Loader {
                 Some(command) => programs.extend(shell_programs(command)),
                 None => {}
             }
+        }
+        for hook in &plugin.foreign.hooks {
+            programs.extend(hook.commands().flat_map(shell_programs));
         }
         for server in &plugin.servers {
             if let Transport::Stdio(process) = &server.transport {

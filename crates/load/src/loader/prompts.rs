@@ -1,20 +1,21 @@
-//! The Markdown pieces: commands, subagents and skills.
+//! Commands and subagents, and what all Markdown pieces share.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use tackroom_core::{Error, Surface, plugin::Prompt};
 
-use super::{Flaw, Loader, Site, agent_plugins, check_name, flaw, manifest::Manifest};
+use super::{
+    fields::{TEXT_KEYS, markdown, prose, tool_names},
+    manifest::Manifest,
+    reader::{Flaw, Loader, Site, check_name, flaw},
+};
 use crate::{
-    front_matter::{self, Document},
+    front_matter::Document,
     json::{self, Object},
-    marketplace, names,
     tree::{self, parent},
 };
 
-const SKILL_FILE: &str = "SKILL.md";
-const TEXT_KEYS: &[&str] = &["name", "description", "argument-hint", "model"];
 const TOOL_KEYS: &[&str] = &["tools", "disallowedTools", "allowed-tools", "disallowed-tools"];
 /// What the manifest can say of a command, and the front matter key for each.
 const COMMAND_FIELDS: &[(&str, &str)] = &[
@@ -71,7 +72,7 @@ impl Loader {
                 fields["source"] = dotted(&path).into();
                 (Some(path), document)
             }
-            (None, Some(content)) => (None, Some(front_matter::parse_with_text_keys(content, TEXT_KEYS))),
+            (None, Some(content)) => (None, Some(markdown(content))),
             _ => {
                 self.fault(site, flaw("the command needs either `source` or `content`", "give exactly one of them"));
                 return Ok(None);
@@ -111,85 +112,12 @@ impl Loader {
         Ok(())
     }
 
-    pub(super) fn skills(&mut self, manifest: &Manifest) -> Result<(), Error> {
-        let mut places = Vec::new();
-        let mut picks_from_default = false;
-        for (file, item) in manifest.items("skills") {
-            self.add_place(&mut places, Site::on(Surface::Skills, file).near("skills"), item)?;
-            let path = item.as_str().and_then(names::inside).unwrap_or_default();
-            picks_from_default |= file == marketplace::FILE && path.starts_with("skills/");
-        }
-        for place in &mut places {
-            if place.rsplit('/').next() == Some(SKILL_FILE) {
-                *place = parent(place).into();
-            }
-        }
-        if !places.is_empty() {
-            self.plugin.manifest.insert("skills".into(), places.iter().map(|path| dotted(path)).collect());
-        }
-        // Several entries can share one folder of skills, and each then gets only those that it lists.
-        let is_shared = picks_from_default && (manifest.is_entry() || self.has_file(marketplace::FILE));
-        if self.has_folder("skills") && !is_shared {
-            places.insert(0, "skills".into());
-        } else if places.is_empty() && self.has_file(SKILL_FILE) {
-            places.push(String::new());
-        }
-
-        let mut seen = BTreeSet::new();
-        for place in &places {
-            for path in self.skill_files(place) {
-                if seen.insert(path.clone()) {
-                    self.skill(&path, manifest.is_only_portable())?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The `SKILL.md` of each skill at `place`, which is one skill or a folder of skills.
-    fn skill_files(&mut self, place: &str) -> Vec<String> {
-        let own = tree::join(place, SKILL_FILE);
-        let in_children = tree::below(&self.plugin.files, place)
-            .filter(|path| path.split_once('/').is_some_and(|(_, name)| name.eq_ignore_ascii_case(SKILL_FILE)));
-        let (found, misspelled): (Vec<_>, Vec<_>) =
-            in_children.map(|path| tree::join(place, path)).partition(|path| path.ends_with(SKILL_FILE));
-        if self.has_file(&own) && (place != "skills" || found.is_empty()) {
-            return vec![own];
-        }
-        for path in misspelled {
-            let flaw = flaw("this is no skill: its file's name is in the wrong case", "rename it to SKILL.md");
-            self.warn(Site::on(Surface::Skills, &path), flaw);
-        }
-        if found.is_empty() && !matches!(place, "" | "skills") {
-            let flaw = flaw("the manifest lists this under `skills`, but it holds no skill", "add a SKILL.md");
-            self.warn(Site::on(Surface::Skills, place), flaw);
-        }
-        found
-    }
-
-    fn skill(&mut self, path: &str, is_strict: bool) -> Result<(), Error> {
-        let folder = parent(path).rsplit('/').next().unwrap_or_default();
-        let site = Site::on(Surface::Skills, path);
-        let Some(document) = self.document(if folder.is_empty() { site } else { site.piece(folder) })? else {
-            return Ok(());
-        };
-        let name = match parent(path) {
-            "" | "skills" => own_name(&document).unwrap_or_else(|| self.plugin.name.clone()),
-            _ => folder.into(),
-        };
-        match if is_strict { agent_plugins::check_skill(folder, &document.front) } else { Ok(()) } {
-            Ok(()) => drop(self.add(site.piece(&name), &name, Some(path), document)),
-            Err(flaw) => self.fault(site.piece(&name).line(1), flaw),
-        }
-        Ok(())
-    }
-
     /// The default folder, unless the manifest replaces it.
     fn default_place(&self, manifest: &Manifest, key: &str) -> Vec<String> {
         if self.has_folder(key) && !manifest.declares(key) { vec![key.into()] } else { Vec::new() }
     }
 
-    fn add_place(&mut self, places: &mut Vec<String>, site: Site<'_>, written: &Value) -> Result<(), Error> {
+    pub(super) fn add_place(&mut self, places: &mut Vec<String>, site: Site<'_>, written: &Value) -> Result<(), Error> {
         self.count_piece()?;
         match self.resolve(site, written) {
             Some(path) if self.has_file(&path) && !path.ends_with(".md") => {
@@ -202,9 +130,10 @@ impl Loader {
     }
 
     /// Each Markdown file at `places` that is not loaded yet, with the name that its path gives it.
-    fn markdown_files(&mut self, surface: Surface, places: &[String]) -> Vec<(String, String)> {
+    pub(super) fn markdown_files(&mut self, surface: Surface, places: &[String]) -> Vec<(String, String)> {
         let loaded = self.prompts(surface).iter().filter_map(|prompt| prompt.file.clone());
         let mut seen: BTreeSet<_> = loaded.collect();
+        seen.extend(self.converted_files.iter().cloned());
         let mut files = Vec::new();
         for place in places {
             let (folder, found) = if self.has_file(place) {
@@ -224,10 +153,10 @@ impl Loader {
         files
     }
 
-    fn document(&mut self, site: Site<'_>) -> Result<Option<Document>, Error> {
+    pub(super) fn document(&mut self, site: Site<'_>) -> Result<Option<Document>, Error> {
         self.count_piece()?;
         let Some(text) = self.text(site)? else { return Ok(None) };
-        let document = front_matter::parse_with_text_keys(&text, TEXT_KEYS);
+        let document = markdown(&text);
         // One warning is enough to send the author to the file.
         if let Some((line, message)) = document.loose.first() {
             let fix = "make the front matter valid YAML; quotes around the value usually do";
@@ -237,9 +166,12 @@ impl Loader {
     }
 
     /// Adds a piece to the surface of `site`, and says whether it was sound.
-    fn add(&mut self, site: Site<'_>, name: &str, file: Option<&str>, document: Document) -> bool {
+    pub(super) fn add(&mut self, site: Site<'_>, name: &str, file: Option<&str>, document: Document) -> bool {
         let Document { mut front, body, .. } = document;
         let surface = site.surface.unwrap_or(Surface::Commands);
+        if self.is_earlier(surface, name) {
+            return false;
+        }
         let others = self.prompts(surface).iter().map(|prompt| prompt.name.as_str());
         if let Err(flaw) = check_name(name, others).and_then(|()| normalize(&mut front)) {
             self.fault(if file == Some(site.file) { site.line(1) } else { site }, flaw);
@@ -248,6 +180,25 @@ impl Loader {
         let body = self.fill_prose(site, &body);
         self.prompts(surface).push(Prompt { name: name.into(), file: file.map(Into::into), front, body });
         true
+    }
+
+    /// Names each command and subagent in the manifest that is handed on, for those that lie in no default folder.
+    pub(super) fn list_prompts_in_manifest(&mut self) {
+        let mut described =
+            self.plugin.manifest.get("commands").and_then(Value::as_object).cloned().unwrap_or_default();
+        for command in &self.plugin.commands {
+            let source = command.file.as_deref().map(dotted);
+            described.entry(&command.name).or_insert_with(|| json!({ "source": source }));
+        }
+        if !described.is_empty() {
+            self.plugin.manifest.insert("commands".into(), described.into());
+        }
+
+        let files: Vec<_> =
+            self.plugin.subagents.iter().filter_map(|subagent| subagent.file.as_deref().map(dotted)).collect();
+        if !files.is_empty() {
+            self.plugin.manifest.insert("agents".into(), files.into());
+        }
     }
 
     fn prompts(&mut self, surface: Surface) -> &mut Vec<Prompt> {
@@ -259,11 +210,11 @@ impl Loader {
     }
 }
 
-fn dotted(path: &str) -> String {
+pub(super) fn dotted(path: &str) -> String {
     format!("./{path}")
 }
 
-fn own_name(document: &Document) -> Option<String> {
+pub(super) fn own_name(document: &Document) -> Option<String> {
     let name = json::scalar_text(document.front.get("name")?)?;
     Some(name.trim().to_owned()).filter(|name| !name.is_empty())
 }
@@ -282,38 +233,7 @@ fn normalize(front: &mut Object) -> Result<(), Flaw> {
             // Going on without the list would lift a restriction.
             return Err(flaw(format!("`{key}` is not a list of tools"), "write it as `Read, Grep`"));
         }
-        // YAML cuts `[Bash(a, b)]` at its comma, so the items are joined before they are split.
-        let items: Vec<_> = json::one_or_many(value).iter().map(prose).collect();
-        *value = split_tools(&items.join(", ")).into();
+        *value = tool_names(value).into();
     }
     Ok(())
-}
-
-/// Text for a value that YAML took for a list or a map, such as an indented description that starts `Use when: …`.
-fn prose(value: &Value) -> String {
-    match value {
-        Value::Array(items) => items.iter().map(prose).collect::<Vec<_>>().join(" "),
-        Value::Object(map) => json::sorted(map)
-            .iter()
-            .map(|(key, value)| format!("{key}: {}", prose(value)))
-            .collect::<Vec<_>>()
-            .join(" "),
-        _ => json::scalar_text(value).unwrap_or_default(),
-    }
-}
-
-/// Splits at commas and spaces, but not inside the parentheses of a rule such as `Bash(git add, git commit)`.
-fn split_tools(list: &str) -> Vec<String> {
-    let mut depth = 0_usize;
-    let is_separator = |c: char| {
-        match c {
-            '(' => depth += 1,
-            ')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && (c == ',' || c.is_whitespace())
-    };
-    // Brackets and quotes are left over from a list that was read as text.
-    let tools = list.split(is_separator).map(|tool| tool.trim_matches(['[', ']', '"', '\'']));
-    tools.filter(|tool| !tool.is_empty()).map(Into::into).collect()
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tackroom_core::{Error, Surface, plugin::Rule};
 
-use super::{Loader, Site, check_name, flaw};
+use super::reader::{Loader, Site, check_name, flaw};
 use crate::{front_matter, globs, json, tree};
 
 /// Cursor's rules end in the second.

@@ -8,7 +8,12 @@ use tackroom_core::{
     plugin::{Endpoint, Process, Server, Template, Transport},
 };
 
-use super::{Flaw, Loader, Site, check_name, flaw, manifest::Manifest, options};
+use super::{
+    fields::{required_string, string_list, string_map},
+    manifest::Manifest,
+    options,
+    reader::{Flaw, Loader, Site, check_name, flaw},
+};
 use crate::json::{self, Object};
 
 const DEFAULT_FILE: &str = ".mcp.json";
@@ -16,7 +21,9 @@ const DEFAULT_FILE: &str = ".mcp.json";
 impl Loader {
     pub(super) fn servers(&mut self, manifest: &Manifest) -> Result<(), Error> {
         let mut files = BTreeSet::from([DEFAULT_FILE.to_owned()]);
-        self.server_file(DEFAULT_FILE)?;
+        if !self.read_files.contains(DEFAULT_FILE) {
+            self.server_file(DEFAULT_FILE)?;
+        }
         for (file, item) in manifest.items("mcpServers") {
             self.count_piece()?;
             let site = Site::on(Surface::Mcp, file).near("mcpServers");
@@ -50,6 +57,9 @@ impl Loader {
     fn server_map(&mut self, file: &str, entries: &Object) -> Result<(), Error> {
         for (name, entry) in json::sorted(entries) {
             self.count_piece()?;
+            if self.is_earlier(Surface::Mcp, name) {
+                continue;
+            }
             let site = Site::on(Surface::Mcp, file).piece(name);
             let others = self.plugin.servers.iter().map(|server| server.name.as_str()).filter(|other| *other != name);
             match check_name(name, others).and_then(|()| self.server(site, name, entry)) {
@@ -64,7 +74,7 @@ impl Loader {
         Ok(())
     }
 
-    fn server(&mut self, site: Site<'_>, name: &str, entry: &Value) -> Result<Server, Flaw> {
+    pub(super) fn server(&mut self, site: Site<'_>, name: &str, entry: &Value) -> Result<Server, Flaw> {
         let entry = entry.as_object().ok_or_else(|| flaw("the server is not an object", "make it one"))?;
         let transport = match entry.get("type").map(|kind| kind.as_str().unwrap_or_default()) {
             None if entry.contains_key("url") && !entry.contains_key("command") => {
@@ -108,27 +118,4 @@ impl Loader {
     fn templates(&self, entry: &Object, key: &str) -> Result<BTreeMap<String, Template>, Flaw> {
         string_map(entry, key)?.into_iter().map(|(name, value)| Ok((name.into(), self.template(value)?))).collect()
     }
-}
-
-pub(super) fn required_string<'a>(entry: &'a Object, key: &str) -> Result<&'a str, Flaw> {
-    let text = json::string(entry, key).filter(|text| !text.trim().is_empty());
-    text.ok_or_else(|| flaw(format!("`{key}` is missing, empty or not a string"), format!("give `{key}` as a string")))
-}
-
-pub(super) fn string_list<'a>(entry: &'a Object, key: &str) -> Result<Vec<&'a str>, Flaw> {
-    let list = entry.get(key).map_or(Some(Vec::new()), json::strings);
-    list.ok_or_else(|| flaw(format!("`{key}` is not a list of strings"), "put each item in quotes, in a list"))
-}
-
-pub(super) fn string_map<'a>(entry: &'a Object, key: &str) -> Result<Vec<(&'a str, &'a str)>, Flaw> {
-    let Some(value) = entry.get(key) else { return Ok(Vec::new()) };
-    let map = value.as_object().ok_or_else(|| flaw(format!("`{key}` is not an object"), "map names to strings"))?;
-    let pair = |(name, value): (&'a str, &'a Value)| match value.as_str() {
-        _ if name.is_empty() || name.contains(|c: char| c == '=' || c.is_control()) => {
-            Err(flaw(format!("`{name}` is not a valid name in `{key}`"), "rename it"))
-        }
-        Some(text) => Ok((name, text)),
-        None => Err(flaw(format!("`{name}` in `{key}` is not a string"), "put its value in quotes")),
-    };
-    json::sorted(map).into_iter().map(pair).collect()
 }

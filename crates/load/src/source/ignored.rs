@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::Path, process::Stdio};
 
 use tackroom_core::plugin::Tree;
 
-use super::Git;
+use super::programs::Git;
 
 /// The files of `tree`, which was read from `folder`, that the folder's repository ignores and does not track.
 ///

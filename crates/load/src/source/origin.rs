@@ -15,7 +15,7 @@ pub struct Origin {
     /// The folder in it that holds the plugin or the marketplace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subfolder: Option<String>,
-    /// The plugin's name in that marketplace.
+    /// The plugin's name in that marketplace, or `skills/NAME` for one skill.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
 }
@@ -48,6 +48,11 @@ impl Origin {
         let path = Url::parse(&url)?.identity();
         let mut names = path.rsplit('/').skip(1).map(|name| name.split(':').next().unwrap_or(name));
         names.find_map(names::tidy_plugin_name)
+    }
+
+    /// The one skill that it names.
+    pub(super) fn skill(&self) -> Option<&str> {
+        self.entry.as_ref()?.strip_prefix("skills/")
     }
 
     fn identity(&self) -> String {
@@ -99,12 +104,16 @@ impl fmt::Display for Place {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entry = self.entry.as_ref().map(|entry| format!("{entry}@")).unwrap_or_default();
+        let place = match (self.skill(), &self.entry) {
+            (Some(skill), _) => format!("{}@{skill}", self.place),
+            (None, Some(entry)) => format!("{entry}@{}", self.place),
+            (None, None) => self.place.to_string(),
+        };
         let fragment = match (self.place.reference(), &self.subfolder) {
             (reference, Some(subfolder)) => format!("#{}:{subfolder}", reference.unwrap_or_default()),
             (Some(reference), None) => format!("#{reference}"),
             (None, None) => String::new(),
         };
-        f.write_str(&names::printable(&format!("{entry}{}{fragment}", self.place)))
+        f.write_str(&names::printable(&format!("{place}{fragment}")))
     }
 }

@@ -5,10 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tackroom_core::{Error, ErrorKind};
+use tackroom_core::{Error, ErrorKind, Host};
 
 use super::{
-    Origin, Place,
+    known,
+    origin::{Origin, Place},
     url::{self, Url},
 };
 use crate::names;
@@ -20,24 +21,86 @@ pub struct Request {
     /// The URL as it was typed, with any token. It is for git's eyes only.
     #[cfg_attr(not(feature = "git"), expect(dead_code, reason = "nothing is fetched"))]
     typed_url: Option<String>,
+    /// The commit to fetch in place of the ref.
+    pinned: Option<String>,
+    /// Whether it is the address of a page, in which the ref may reach into the folder.
+    is_page: bool,
 }
 
 impl Request {
-    /// Reads `[NAME@]SOURCE[#REF][:SUBFOLDER]`, where SOURCE is a folder, `owner/repo` or a git URL.
+    /// Reads `[NAME@]SOURCE[#REF][:SUBFOLDER]` or `SOURCE@SKILL[#REF]`. SOURCE is a folder, `owner/repo[/folder]`, a
+    /// git URL, or the address of a page on a forge.
     ///
     /// A folder that exists, counted from `cwd`, wins over every other reading.
     pub fn parse(text: &str, cwd: &Path) -> Result<Self, Error> {
-        let Some((name, source)) = split_name(text, cwd) else { return Self::parse_source(text, cwd) };
-        let mut request = Self::parse_source(source, cwd)?;
-        request.origin.entry = Some(name.into());
-        Ok(request)
+        let as_written = match split_name(text, cwd) {
+            Some((name, source)) => Self::parse_source(source, cwd).map(|request| request.entry(name)),
+            None => Self::parse_source(text, cwd),
+        };
+        match split_skill(text) {
+            Some((source, skill))
+                if existing_folder(text, cwd).is_none()
+                    && !as_written.as_ref().is_ok_and(Self::has_entry_or_is_local) =>
+            {
+                Self::parse_source(&source, cwd).map(|request| request.entry(&format!("skills/{skill}"))).or(as_written)
+            }
+            _ => as_written,
+        }
     }
 
-    /// Asks for a branch, a tag or a full commit id. A folder is then fetched as a repository.
+    /// As [`parse`](Self::parse), and also `NAME@MARKETPLACE` for a marketplace that Claude Code knows on `host`.
+    pub fn parse_on(text: &str, host: &Host) -> Result<Self, Error> {
+        let parsed = Self::parse(text, &host.cwd);
+        let (Err(error), Some((name, marketplace))) = (&parsed, text.split_once('@')) else { return parsed };
+        let known = known::marketplaces(host);
+        if let Some(source) = known.get(marketplace).and_then(known::source_of) {
+            return Ok(Self::parse_source(&source, &host.cwd)?.entry(name));
+        }
+        if known.is_empty() || !names::is_plugin_name(marketplace) || name.contains([':', '/']) {
+            return parsed;
+        }
+
+        let message = format!("{}, and Claude Code knows no marketplace of that name", error.message());
+        Err(Error::new(ErrorKind::Source, message)
+            .with_hint(names::suggestion(marketplace, known.keys().map(String::as_str))))
+    }
+
+    /// Fetches this commit, or `npm:VERSION`, while the origin keeps its ref. For an entry of a marketplace that lives
+    /// elsewhere, it is the entry's.
+    #[must_use]
+    pub fn at(mut self, commit: impl Into<String>) -> Self {
+        self.pinned = Some(commit.into());
+        self
+    }
+
+    pub(super) fn pinned(&self) -> Option<&str> {
+        self.pinned.as_deref()
+    }
+
+    pub(super) fn unpinned(&self) -> Self {
+        Self { pinned: None, ..self.clone() }
+    }
+
+    #[cfg(feature = "git")]
+    pub(super) fn is_page(&self) -> bool {
+        self.is_page
+    }
+
+    fn entry(mut self, name: &str) -> Self {
+        self.origin.entry = Some(name.into());
+        self
+    }
+
+    fn has_entry_or_is_local(&self) -> bool {
+        self.origin.entry.is_some() || self.origin.is_local()
+    }
+
+    /// Asks for a branch, a tag or a commit. A folder is then fetched as a repository.
     #[must_use]
     pub fn reference(mut self, reference: impl Into<String>) -> Self {
         let reference = Some(reference.into()).filter(|reference| !reference.is_empty());
         if reference.is_some() {
+            self.is_page = false;
             self.origin.place = Place::Git { url: self.origin.place.url(), reference };
         }
         self
@@ -73,6 +136,10 @@ impl Request {
         if let Some(folder) = existing_folder(text, cwd) {
             return Ok(Self::folder(folder));
         }
+        if let Some(folder) = folder_of_skill(text).filter(|_| cwd.join(text).is_file()) {
+            return Self::parse_source(&format!("{folder}."), cwd);
+        }
+        let text = &url::without_page_state(text);
         let (base, fragment) = text.split_once('#').unwrap_or((text, ""));
         let request = existing_folder(base, cwd).map(Self::folder).or_else(|| Self::repository(base));
         let request = request.ok_or_else(|| not_a_source(text, "an existing folder, a git URL nor `owner/repo`"))?;
@@ -96,12 +163,13 @@ impl Request {
         let text = url::of_shorthand(text).unwrap_or_else(|| text.into());
         let plain = |typed: &str| {
             let place = Place::Git { url: Url::parse(typed)?.public(), reference: None };
-            Some(Self { origin: Origin { place, subfolder: None, entry: None }, typed_url: Some(typed.into()) })
+            Some(Self { typed_url: Some(typed.into()), ..Origin { place, subfolder: None, entry: None }.into() })
         };
-        match Url::parse(&text)?.forge_page() {
-            Some((repository, reference, folder)) => Some(plain(&repository)?.reference(reference).subfolder(folder)),
-            None => plain(&text),
-        }
+        let Some((repository, reference, path)) = Url::parse(&text)?.forge_page() else { return plain(&text) };
+
+        let folder = folder_of_skill(&path).or_else(|| path.strip_suffix("README.md")).unwrap_or(&path);
+        let request = plain(&repository)?.subfolder(folder);
+        Some(if reference == "HEAD" { request } else { Self { is_page: true, ..request.reference(reference) } })
     }
 }
 
@@ -113,7 +181,7 @@ impl From<Origin> for Request {
         {
             typed_url = Some(std::mem::replace(url, public));
         }
-        Self { origin, typed_url }
+        Self { origin, typed_url, pinned: None, is_page: false }
     }
 }
 
@@ -133,6 +201,19 @@ fn split_name<'a>(text: &'a str, cwd: &Path) -> Option<(&'a str, &'a str)> {
     let is_host = before_colon.is_some_and(|(host, _)| !host.contains(['@', '/', '\\'])) && !is_folder(source);
     (!is_host && !name.is_empty() && !name.starts_with('-') && !name.contains([':', '/', '\\', '#']))
         .then_some((name, source))
+}
+
+/// Splits `SOURCE@SKILL#REF` into `SOURCE#REF` and the skill.
+fn split_skill(text: &str) -> Option<(String, &str)> {
+    let (address, fragment) = text.split_at(text.find('#').unwrap_or(text.len()));
+    let (source, skill) = address.rsplit_once('@')?;
+    let is_name = !skill.is_empty() && !skill.contains(['/', '\\', ':', '?']);
+    (is_name && (source.contains('/') || source == ".")).then(|| (format!("{source}{fragment}"), skill))
+}
+
+/// The folder, with its last slash, if `path` is that of a `SKILL.md`.
+fn folder_of_skill(path: &str) -> Option<&str> {
+    path.strip_suffix("SKILL.md").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']))
 }
 
 fn existing_folder(text: &str, cwd: &Path) -> Option<PathBuf> {

@@ -89,14 +89,26 @@ impl<'a> Url<'a> {
         format!("{}/{path}", host.trim_start_matches("www.")).to_lowercase()
     }
 
-    /// Splits the address of a folder's page on a forge into repository, ref and folder.
+    /// Splits the address of a folder's or a file's page on a forge into repository, ref and folder.
     pub fn forge_page(&self) -> Option<(String, String, String)> {
         // An owner or a repository can be called `tree` too.
         let start = self.path.match_indices('/').nth(2).filter(|_| self.is_web())?.0;
-        let markers = ["/-/tree/", "/tree/", "/src/branch/", "/src/tag/", "/src/commit/"];
+        let markers = [
+            "/-/tree/",
+            "/-/blob/",
+            "/-/raw/",
+            "/tree/",
+            "/blob/",
+            "/raw/",
+            "/commit/",
+            "/src/branch/",
+            "/src/tag/",
+            "/src/commit/",
+        ];
         let hits = markers.iter().filter_map(|marker| Some((start + self.path[start..].find(marker)?, marker.len())));
         let (at, length) = hits.min()?;
         let rest = &self.path[at + length..];
+        let rest = ["refs/heads/", "refs/tags/"].iter().find_map(|start| rest.strip_prefix(start)).unwrap_or(rest);
         let (reference, folder) = rest.split_once('/').unwrap_or((rest, ""));
         let login = self.login.map(|login| format!("{login}@")).unwrap_or_default();
         Some((format!("{}://{login}{}{}", self.scheme, self.host, &self.path[..at]), decode(reference), decode(folder)))
@@ -110,7 +122,42 @@ pub(super) fn of_folder(folder: &Path) -> String {
     format!("file:///{}", path.trim_start_matches('/'))
 }
 
-/// The URL that `owner/repo` or `host.name/owner/repo` is short for.
+/// An address from a browser, without what only the browser needs: a tab, a place on the page, a host for raw files.
+pub(super) fn without_page_state(text: &str) -> String {
+    const PAGE_KEYS: &[&str] = &["tab", "plain", "raw", "ref", "ref_type", "rgh-link-date"];
+    let (address, anchor) = text.split_once('#').unwrap_or((text, ""));
+    let (page, query) = address.split_once('?').unwrap_or((address, ""));
+    let is_page_state =
+        |pair: &str| pair.starts_with("utm_") || PAGE_KEYS.contains(&pair.split('=').next().unwrap_or(pair));
+    let has_page_state = query.split('&').all(is_page_state);
+
+    if let Some(rest) = page.strip_prefix("https://raw.githubusercontent.com/")
+        && let [owner, repository, file] = rest.splitn(3, '/').collect::<Vec<_>>()[..]
+    {
+        format!("https://github.com/{owner}/{repository}/blob/{file}")
+    } else if has_page_state || (page.starts_with("http") && (page.ends_with(".md") || anchor == "readme")) {
+        page.to_owned()
+    } else {
+        text.to_owned()
+    }
+}
+
+/// The URL of a submodule, which can count from that of its repository.
+pub(super) fn beside(repository: &str, mut written: &str) -> String {
+    if !written.starts_with("./") && !written.starts_with("../") {
+        return if Path::new(written).is_absolute() { of_folder(Path::new(written)) } else { written.to_owned() };
+    }
+    let mut base = format!("{}/", repository.trim_end_matches('/'));
+    written = written.trim_start_matches("./");
+    while let Some(rest) = written.strip_prefix("../") {
+        base.pop();
+        base.truncate(base.rfind(['/', ':']).map_or(0, |at| at + 1));
+        written = rest;
+    }
+    base + written
+}
+
+/// The URL that `owner/repo`, `owner/repo/folder` or `host.name/owner/repo` is short for.
 pub(super) fn of_shorthand(text: &str) -> Option<String> {
     let is_name = |name: &&str| {
         !name.trim_matches('.').is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
@@ -120,6 +167,13 @@ pub(super) fn of_shorthand(text: &str) -> Option<String> {
         _ if text.starts_with(['-', '.']) => None,
         [owner, repo] if names.iter().all(is_name) && !owner.contains('.') => {
             Some(format!("https://github.com/{owner}/{}.git", repo.strip_suffix(".git").unwrap_or(repo)))
+        }
+        [owner, repo, folder @ ..] if is_name(owner) && is_name(repo) && !owner.contains('.') => {
+            let repo = repo.strip_suffix(".git").unwrap_or(repo);
+            match folder {
+                ["tree" | "blob", _, ..] => Some(format!("https://github.com/{text}")),
+                _ => Some(format!("https://github.com/{owner}/{repo}.git/tree/HEAD/{}", folder.join("/"))),
+            }
         }
         [host, _, _, ..] if is_name(host) && host.contains('.') => Some(format!("https://{text}")),
         _ => None,

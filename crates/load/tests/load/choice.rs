@@ -96,8 +96,8 @@ fn a_new_name_reaches_the_manifest_and_must_be_safe() {
 }
 
 #[test]
-fn settings_without_a_choice_are_stored_as_before() {
-    assert_eq!(serde_json::to_string(&settings()).unwrap(), r#"{"fallback_name":"demo"}"#);
+fn settings_without_a_choice_store_none() {
+    assert_eq!(serde_json::to_string(&settings()).unwrap(), r#"{"fallback_name":"demo","released_rules":false}"#);
 }
 
 #[test]

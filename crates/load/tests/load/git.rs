@@ -5,8 +5,8 @@ use std::{env, fs, path::PathBuf, process::Command};
 use serde_json::json;
 use tackroom_core::{Error, ErrorKind};
 use tackroom_load::{
-    read,
-    source::{Fetched, Git, Request, open},
+    read, read_tree,
+    source::{Fetched, Git, Request, ignored_files, open},
 };
 
 use crate::{Files, MARKETPLACE, assert_says, write};
@@ -108,6 +108,97 @@ fn every_form_fetches_its_commit_and_folder() {
         assert!(!format!("{fetched:?}").contains("canary"));
     }
     assert_eq!(forge.leftovers(), 0);
+}
+
+#[test]
+fn a_short_id_and_a_page_of_a_branch_with_a_slash_are_found() {
+    let Some(forge) = Forge::new() else { return };
+    let old = forge.commit("r", &[("SKILL.md", "old"), ("p/SKILL.md", "old inner")]);
+    forge.run("r", &["branch", "fix/a/typo"]);
+    forge.commit("r", &[("SKILL.md", "new"), ("p/SKILL.md", "new inner")]);
+
+    assert_eq!(forge.get(&format!("o/r#{}", &old[..7])).unwrap().commit, Some(old.clone()));
+    let page = forge.get("https://github.com/o/r/blob/fix/a/typo/p/SKILL.md?plain=1#L3").unwrap();
+    assert_eq!((&*skill(&page), &*page.origin.to_string()), ("old inner", "https://github.com/o/r#fix/a/typo:p"));
+    assert_eq!(skill(&forge.get("https://github.com/o/r/tree/fix/a/typo").unwrap()), "old");
+    assert_eq!(skill(&forge.get("o/r/p").unwrap()), "new inner");
+
+    let pinned = Request::parse("o/r#main", forge.folder.path()).unwrap().at(&old);
+    let pinned = open(&pinned, &forge.git).unwrap().plugin(None, &forge.git).unwrap();
+    assert_eq!((&*skill(&pinned), &*pinned.origin.to_string()), ("old", "https://github.com/o/r.git#main"));
+}
+
+#[test]
+fn a_server_that_refuses_a_fetch_by_id_still_gives_the_commit() {
+    let Some(forge) = Forge::new() else { return };
+    let old = forge.commit("r", &[("SKILL.md", "old")]);
+    forge.commit("r", &[("SKILL.md", "new")]);
+    forge.run("r", &["config", "--global", "protocol.version", "0"]);
+    assert_eq!(skill(&forge.get(&format!("o/r#{old}")).unwrap()), "old");
+}
+
+#[test]
+fn either_hash_function_works_whatever_the_default_is() {
+    let Some(mut forge) = Forge::new() else { return };
+    forge.commit("one", &[("SKILL.md", "sha1")]);
+    forge.git.vars.insert("GIT_DEFAULT_HASH".into(), "sha256".into());
+    let long = forge.commit("two", &[("SKILL.md", "sha256")]);
+    assert_eq!(long.len(), 64);
+
+    assert_eq!(skill(&forge.get("o/one").unwrap()), "sha1");
+    for source in ["o/two".to_owned(), format!("o/two#{long}"), format!("o/two#{}", &long[..12])] {
+        assert_eq!(skill(&forge.get(&source).unwrap()), "sha256", "{source}");
+    }
+}
+
+#[test]
+fn a_submodule_that_holds_pieces_is_fetched_at_its_commit() {
+    let Some(forge) = Forge::new() else { return };
+    let pinned = forge.commit("far", &[("SKILL.md", "pinned")]);
+    forge.commit("far", &[("SKILL.md", "later")]);
+    let modules = format!(
+        "[submodule \"a\"]\npath = skills/a\nurl = ../far.git\n[submodule \"b\"]\npath = skills/b\nurl = {}\n",
+        forge.url("far")
+    );
+    forge.commit("r", &[(".gitmodules", &modules)]);
+    for path in ["skills/a", "skills/b"] {
+        forge.run("r", &["update-index", "--add", "--cacheinfo", &format!("160000,{pinned},{path}")]);
+    }
+    forge.run("r", &["commit", "-qm", "x"]);
+
+    let whole = forge.get("o/r").unwrap();
+    assert_eq!(*read(&whole.tree["skills/a/SKILL.md"]).unwrap(), *b"pinned");
+    assert!(whole.problems[0].message.contains("on this machine") && !whole.tree.contains_key("skills/b/SKILL.md"));
+    assert_eq!(skill(&forge.get("o/r/skills/a").unwrap()), "pinned");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_out_of_the_folder_is_followed_within_the_repository() {
+    let Some(forge) = Forge::new() else { return };
+    write(&forge.path("r"), &[("shared/SKILL.md", "shared"), ("p/README.md", "")]);
+    std::os::unix::fs::symlink("../shared/SKILL.md", forge.path("r").join("p/SKILL.md")).unwrap();
+    std::os::unix::fs::symlink("../../git/config", forge.path("r").join("p/out")).unwrap();
+    forge.commit("r", &[]);
+
+    let fetched = forge.get("o/r#:p").unwrap();
+    assert_eq!((&*skill(&fetched), fetched.tree.contains_key("out")), ("shared", false));
+}
+
+#[test]
+fn a_folder_knows_which_of_its_files_git_ignores() {
+    let Some(forge) = Forge::new() else { return };
+    forge.commit("r", &[("p/dist/kept.js", "")]);
+    forge.commit(
+        "r",
+        &[(".gitignore", ".env\ndist/\nall/\n"), ("p/.env", ""), ("p/dist/new.js", ""), ("all/SKILL.md", "")],
+    );
+    let ignored = |folder: &str| {
+        let folder = forge.path("r").join(folder);
+        Vec::from_iter(ignored_files(&folder, &read_tree(&folder).unwrap().0, &forge.git))
+    };
+    assert_eq!(ignored("p"), [".env", "dist/new.js"]);
+    assert_eq!(ignored("all"), [""; 0]);
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! The loader's tests, as one binary.
 
+mod addresses;
 mod builder;
 mod choice;
 mod folders;
+mod formats;
 mod front_matter;
 #[cfg(feature = "git")]
 mod git;
+mod layouts;
 mod manifests;
+#[cfg(all(feature = "git", unix))]
+mod npm;
 mod options;
 mod pieces;
 mod portable;

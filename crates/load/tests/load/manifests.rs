@@ -25,14 +25,19 @@ const PARTS: Files<'_> = &[
 fn with(manifest: Option<Value>, entry: Option<Value>) -> Plugin {
     let mut files = tree(PARTS);
     files.extend(manifest.iter().flat_map(|manifest| tree(&[(MANIFEST, &manifest.to_string())])));
-    load(files, &Settings { entry: entry.and_then(|entry| entry.as_object().cloned()), ..settings() }).unwrap()
+    let settings = Settings { entry: entry.and_then(|entry| entry.as_object().cloned()), ..settings() };
+    let mut plugin = load(files, &settings).unwrap();
+    // Few manifests here point at every skill. The tests of layouts cover that warning.
+    plugin.problems.retain(|problem| !problem.message.starts_with("passed over"));
+    plugin
 }
 
 #[test]
 fn a_name_must_be_safe_in_a_path_and_in_a_shell() {
     let named = |name: &str| try_plugin(&[FILLER, (MANIFEST, &json!({ "name": name }).to_string())]);
     assert_eq!(named("F_x.y").unwrap().name, "F_x.y");
-    for name in ["", "../x", "a b", "-a", ".a", "a.", "a..b", "CON", "com1.x", "a\x1b", "$(a)", "é", &"a".repeat(65)] {
+    for name in ["", "../x", "a b", "-a", ".a", "a.", "a..b", "CON", "com1.x", "a\x1b", "$(a)", "é/x", &"a".repeat(65)]
+    {
         let error = named(name).unwrap_err();
         assert_says(&error, "not a safe name");
         assert!(!error.to_string().contains('\x1b'));

@@ -148,7 +148,7 @@ fn a_command_is_named_by_file_a_subagent_by_name_and_a_skill_by_folder() {
     assert_eq!(names(&plugin.commands), ["db:reset"]);
     assert_eq!(names(&plugin.subagents), ["other", "docs:NOTES"]);
     assert_eq!(names(&plugin.skills), ["one"]);
-    assert_eq!(plugin.problems, []);
+    assert_one_problem(&plugin, false, "passed over: SKILL.md");
 }
 
 #[test]

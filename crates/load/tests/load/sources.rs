@@ -107,7 +107,7 @@ fn a_marketplace_gives_its_local_entries_and_explains_the_rest() {
         { "name": "path", "source": "./plugins/a", "version": "2" },
         { "name": "out", "source": "../x" },
         { "name": "gone", "source": "./gone" },
-        { "name": "npm", "source": { "source": "npm", "package": "x" } },
+        { "name": "pip", "source": { "source": "pip", "package": "x" } },
         { "name": "helper", "source": { "source": "url", "url": "ext::sh -c x" } },
         { "source": "./nameless" },
     ]});
@@ -123,7 +123,7 @@ fn a_marketplace_gives_its_local_entries_and_explains_the_rest() {
         ("typo", "bare, path"),
         ("out", "leaves"),
         ("gone", "no folder"),
-        ("npm", "kind `npm`"),
+        ("pip", "kind `pip`"),
         ("helper", "neither"),
     ];
     for (name, cause) in refusals {
