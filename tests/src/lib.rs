@@ -59,7 +59,8 @@ pub fn program(name: &str) -> Option<PathBuf> {
 /// Says that the running test was skipped, past the capture that hides what a passing test prints.
 pub fn skipped(why: &str) {
     let thread = std::thread::current();
-    writeln!(io::stderr(), "{}: skipped, {why}", thread.name().unwrap_or_default()).unwrap();
+    let line = format!("{}: skipped, {why}\n", thread.name().unwrap_or_default());
+    io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// Writes a file, and its folders.

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::kit::Kit;
-use super::machine::{Agents, Argv, Machine};
+use super::machine::{Agents, Argv, HARNESSES, Machine};
 use super::plugins;
 
 /// The harnesses of ours that rulesync also writes for, by its names.
@@ -125,14 +125,13 @@ impl<'a> Entrant<'a> {
     }
 }
 
-/// Checks that `plugins` plugins are installed, that every harness is detected, and that no piece is missing.
+/// Checks that `plugins` plugins are installed, that the machine's harnesses are detected, and that no piece is missing.
 pub fn verify_status(tackroom: &Path, machine: &Machine, plugins: usize) -> Result<()> {
     let ask = |verb| -> Result<Value> {
         Ok(serde_json::from_str(&machine.run(&Argv::new(tackroom).with([verb, "--json"]))?)?)
     };
-    for harness in list(&ask("detect")?) {
-        ensure!(harness["installed"] == true, "{} is not detected: give it a program or a folder", harness["id"]);
-    }
+    let detected = list(&ask("detect")?).iter().filter(|harness| harness["installed"] == true).count();
+    ensure!(detected == HARNESSES, "{detected} harnesses are detected, not {HARNESSES}");
     let status = ask("status")?;
     ensure!(list(&status["plugins"]).len() == plugins, "tackroom did not install {plugins} plugins");
     for harness in list(&status["plugins"]).iter().flat_map(|plugin| list(&plugin["harnesses"])) {

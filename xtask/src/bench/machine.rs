@@ -1,4 +1,4 @@
-//! A scratch machine on which every harness is detected, and the ways to watch one process on it.
+//! A scratch machine with many harnesses, and the ways to watch one process on it.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -12,6 +12,9 @@ use tempfile::TempDir;
 
 use super::kit::Kit;
 use crate::live::offline::read_log;
+
+/// The machine has those that the released binary knows, so that both binaries do the same work.
+pub const HARNESSES: usize = 27;
 
 /// Programs that prove a harness by their name alone. Nobody starts them.
 const PROGRAMS: &str = "agy amp auggie cline code codex crush cursor-agent devin droid freebuff gemini goose kilo \

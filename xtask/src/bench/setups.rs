@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 
-use super::contenders::{install_from, list, verify_status};
+use super::contenders::{install_from, verify_status};
 use super::kit::Kit;
 use super::machine::{Agents, Argv, Machine, write};
 use super::plugins;
@@ -14,7 +13,7 @@ use super::report::{Line, mib, ms, ratio};
 
 /// Five agents: our id, the name that `skills` has for it, and the folders in which it finds skills.
 const FIVE: [(&str, &str, &[&str]); 5] = [
-    ("claude", "claude-code", &[".claude/skills"]),
+    ("claude", "claude-code", &[".claude/skills", ".claude/skills/big/skills"]),
     ("codex", "codex", &[".agents/skills", ".codex/skills"]),
     ("gemini", "gemini-cli", &[".agents/skills", ".gemini/skills", ".gemini/extensions/big/skills"]),
     ("opencode", "opencode", &[".agents/skills", ".claude/skills", ".config/opencode/skills"]),
@@ -32,9 +31,6 @@ fn cold(kit: &Kit, watch: impl Fn(&Machine) -> Result<f64>) -> Result<f64> {
 
 pub fn many_plugins(kit: &Kit) -> Result<Vec<Line>> {
     let store = Machine::new(kit, Agents::Absent)?;
-    // Both binaries serve the harnesses that the released one knows, so that they do the same work.
-    let known: Value = serde_json::from_str(&store.run(&Argv::new(&kit.released).with(["list", "--json"]))?)?;
-    let ids: Vec<_> = list(&known).iter().filter_map(|harness| harness["id"].as_str()).collect();
     let (few, many) = if kit.is_quick { (1, 10) } else { (10, 100) };
     for count in [few, many] {
         plugins::marketplace(&kit.sample, &store.file(&count.to_string()), count)?;
@@ -42,7 +38,7 @@ pub fn many_plugins(kit: &Kit) -> Result<Vec<Line>> {
 
     let install = |program: &Path, count: usize| {
         let source = store.file(&count.to_string());
-        Argv::new(program).with(["install", "--all", "--harness", &ids.join(",")]).with([source])
+        Argv::new(program).with(["install", "--all"]).with([source])
     };
     let timed = |program: &Path, count: usize| {
         cold(kit, |machine| {
