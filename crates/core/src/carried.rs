@@ -3,7 +3,10 @@
 //! They lie beside the runner's manifest, in a file that older runners never open. These types pass between tackroom's
 //! own crates and are no part of its stable interface.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +24,8 @@ pub struct Carried {
     pub permissions: Vec<Permission>,
     /// Rules that name paths.
     pub rules: Vec<Rule>,
-    /// Whether the harness calls the runner for these alone, and was not given the plugin's hooks.
-    pub without_hooks: bool,
+    /// The events whose hooks the harness was not given, although it may call the runner there for these rules.
+    pub without_hooks: BTreeSet<String>,
 }
 
 impl Carried {

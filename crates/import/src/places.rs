@@ -148,7 +148,8 @@ impl<'a> Locator<'a> {
         let (folder, prefix) = before.rsplit_once('/').unwrap_or(("", before));
         let suffix = after.split('/').next().unwrap_or_default();
 
-        let mut places = Vec::new();
+        // The pattern itself leads to no file, and tells where a plugin of ours would reach this harness.
+        let mut places = vec![Place { path: location.resolve(&self.cx), plugin: None }];
         for name in files::names(&location.root.at(folder).resolve(&self.cx)) {
             if let Some(plugin) = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix)) {
                 let path = location.root.at(location.rest.replace(ANY_PLUGIN, plugin)).resolve(&self.cx);

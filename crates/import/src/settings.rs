@@ -121,7 +121,7 @@ impl Reader<'_> {
         }
 
         for place in self.places.own_permissions() {
-            if !self.files.is_ours(&place.path) {
+            if place.path.is_file() && !self.files.is_ours(&place.path) {
                 self.leave("permission rules", OWN_FORM, &place.path);
             }
         }

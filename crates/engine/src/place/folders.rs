@@ -18,10 +18,18 @@ pub struct Folders {
 
 pub fn choose(ground: &Ground<'_>, batch: &Batch<'_>) -> Folders {
     let mut readers = Vec::new();
+    let mut read_by_holders = Vec::new();
     for (index, target) in ground.targets.iter().enumerate() {
-        if let Some(places) = batch.places(target) {
-            readers.extend(ground.reader(index, batch.surface, places));
+        match batch.places(target) {
+            Some(places) if batch.is_held_by(target) => read_by_holders.extend(ground.spots(&places.also)),
+            Some(places) => readers.extend(ground.reader(index, batch.surface, places)),
+            None => {}
         }
+    }
+
+    // A harness that has the pieces already would find a second copy in a folder that it shares.
+    for reader in &mut readers {
+        reader.also.retain(|spot| !read_by_holders.iter().any(|read| read.is(spot)));
     }
 
     if batch.is_user_only && batch.form.is_skill() {

@@ -1,5 +1,7 @@
 //! The forms that a prompt can take in a harness, and what each means for folders and names.
 
+use std::collections::BTreeMap;
+
 use tackroom_core::{
     Surface,
     dialect::Commands,
@@ -55,6 +57,24 @@ pub fn batches(plugin: &Plugin) -> Vec<Batch<'_>> {
 }
 
 impl Batch<'_> {
+    /// Divides it so that each harness has either all prompts of a batch already, or none.
+    pub fn by_holders(self, targets: &[Target]) -> Vec<Self> {
+        if targets.iter().all(|target| target.has.is_empty()) {
+            return vec![self];
+        }
+
+        let mut groups: BTreeMap<Vec<bool>, Vec<_>> = BTreeMap::new();
+        for prompt in &self.prompts {
+            let holders = targets.iter().map(|target| target.has_piece(self.surface, &prompt.name)).collect();
+            groups.entry(holders).or_default().push(*prompt);
+        }
+        groups.into_values().map(|prompts| Self { prompts, ..self }).collect()
+    }
+
+    pub fn is_held_by(&self, target: &Target) -> bool {
+        self.prompts.first().is_some_and(|prompt| target.has_piece(self.surface, &prompt.name))
+    }
+
     /// The folders of a harness that takes this batch.
     pub fn places<'t>(&self, target: &'t Target) -> Option<&'t Places> {
         let is_either_or = self.is_user_only && self.surface == Surface::Skills;

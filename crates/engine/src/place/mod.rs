@@ -7,6 +7,8 @@ mod folders;
 mod forms;
 mod ground;
 mod hooks;
+#[expect(dead_code, reason = "the import command is next")]
+mod imported;
 mod instructions;
 mod names;
 mod rules;
@@ -19,9 +21,11 @@ use std::{
 
 pub use forms::{Form, batches, command_files, is_user_only};
 pub use ground::{Clash, Ground, HeldFile, Served};
+#[expect(unused_imports, reason = "the import command is next")]
+pub use imported::Imported;
 pub use names::{Candidate, IsThere, Named};
 pub use rules::needs_instructions;
-pub use target::Target;
+pub use target::{Had, Target};
 
 use crate::paths::below;
 use cover::{Choice, Reader};
@@ -69,7 +73,7 @@ pub fn place<'a>(ground: &Ground<'a>, recognisers: &Recognisers<'_>) -> Placemen
     let mut placement = Placement::default();
 
     let mut namer = Namer::new(ground, recognisers.piece);
-    for batch in forms::batches(ground.plugin) {
+    for batch in forms::batches(ground.plugin).into_iter().flat_map(|batch| batch.by_holders(ground.targets)) {
         let folders = folders::choose(ground, &batch);
         for choice in &folders.choices {
             placement.slots.extend(fill_folder(ground, &mut namer, &batch, &folders, choice));

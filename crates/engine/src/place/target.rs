@@ -1,5 +1,7 @@
 //! A harness that a plugin goes into.
 
+use std::path::PathBuf;
+
 use tackroom_core::{Backend, Gate, Layout, Surface, plugin::Plugin};
 
 /// One harness, with its layout for this plugin and what the user chose for it.
@@ -21,6 +23,7 @@ pub struct Target {
 pub struct Had {
     pub surface: Surface,
     pub name: String,
+    pub file: PathBuf,
 }
 
 impl Target {
@@ -39,7 +42,11 @@ impl Target {
 
     /// Whether it takes one piece: one that it loads already, from a file of the user's, is not given again.
     pub fn takes_piece(&self, surface: Surface, name: &str) -> bool {
-        self.takes(surface) && !self.has.iter().any(|had| had.surface == surface && had.name == name)
+        self.takes(surface) && !self.has_piece(surface, name)
+    }
+
+    pub fn has_piece(&self, surface: Surface, name: &str) -> bool {
+        self.has.iter().any(|had| had.surface == surface && had.name == name)
     }
 
     pub fn takes_instructions(&self, plugin: &Plugin) -> bool {

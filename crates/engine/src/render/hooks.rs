@@ -184,7 +184,7 @@ impl Renderer<'_> {
     pub(super) fn status_line(&mut self, which: usize, target: &Target) {
         let plugin = self.input.plugin;
         let Some(slot) = &target.layout.status_line else { return };
-        if plugin.status_line.is_none() || !target.takes(Surface::StatusLine) {
+        if plugin.status_line.is_none() || !target.takes_piece(Surface::StatusLine, &plugin.name) {
             return;
         }
 

@@ -30,7 +30,7 @@ impl Renderer<'_> {
     pub(super) fn servers(&mut self, which: usize, target: &Target) {
         let Some(servers) = target.layout.mcp.as_ref().filter(|_| target.takes(Surface::Mcp)) else { return };
         let supports = self.supports(target, Surface::Mcp);
-        for server in &self.input.plugin.servers {
+        for server in self.input.plugin.servers.iter().filter(|it| !target.has_piece(Surface::Mcp, &it.name)) {
             let mut renderer = McpRenderer {
                 renderer: self,
                 dialect: &servers.dialect,
@@ -83,6 +83,9 @@ impl McpRenderer<'_> {
     fn server(&mut self, server: &Server) -> Spelled<Value> {
         let dialect = self.dialect;
         let (kind, mut entry) = match &server.transport {
+            Transport::Stdio(process) if self.renderer.input.plugin.stored_secrets.contains_key(&server.name) => {
+                (dialect.stdio_type, self.launcher(server, process)?)
+            }
             Transport::Stdio(process) => (
                 dialect.stdio_type,
                 self.process(&with_plugin_vars(process, dialect)).or_else(|_| self.launcher(server, process))?,
@@ -169,8 +172,13 @@ impl McpRenderer<'_> {
         }
         let args = renderer.invocation().server_args(&server.name).into_iter().map(Template::text).collect();
         let mut launch = Process { command, args, ..Process::default() };
+        // The runner has these values itself, but a teammate's has not.
+        let stored = renderer.input.plugin.stored_secrets.get(&server.name);
+        let is_stored = |name| !renderer.input.cx.is_project() && stored.is_some_and(|names| names.contains(name));
         for part in parts(process).filter(|_| !dialect.inherits_env) {
-            if let Part::Var { name, default } = part {
+            if let Part::Var { name, default } = part
+                && !is_stored(name)
+            {
                 let default = default.as_ref().filter(|_| dialect.defaults).map(|_| String::new());
                 launch.env.insert(name.clone(), Template(vec![Part::Var { name: name.clone(), default }]));
             }

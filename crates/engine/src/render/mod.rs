@@ -3,6 +3,7 @@
 mod body;
 mod commands;
 mod desired;
+mod had;
 mod hooks;
 mod instructions;
 mod mcp;
@@ -48,6 +49,9 @@ pub fn render(input: Input<'_>) -> Desired {
     }
     renderer.instructions();
     renderer.rule_files();
+    for (which, target) in input.targets.iter().enumerate() {
+        renderer.note_had(which, target);
+    }
 
     for share in &mut renderer.out.shares {
         share.pieces.sort_by_key(|piece| piece.surface);
@@ -67,7 +71,7 @@ impl Renderer<'_> {
                 && surface != Surface::Permissions
                 && let Err(reason) = target.layout.serves(surface)
             {
-                for name in names_on(plugin, surface) {
+                for name in names_on(plugin, surface).into_iter().filter(|name| !target.has_piece(surface, name)) {
                     share.pieces.push(Piece::unsupported(surface, name, reason));
                 }
             }

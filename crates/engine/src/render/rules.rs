@@ -76,7 +76,8 @@ impl Renderer<'_> {
         if carried.permissions.is_empty() && carried.rules.is_empty() {
             return;
         }
-        carried.without_hooks = !plugin.hooks.is_empty() && !target.takes(Surface::Hooks);
+        let events = plugin.hooks.iter().map(|hook| &hook.event);
+        carried.without_hooks = events.filter(|event| !target.takes_piece(Surface::Hooks, event)).cloned().collect();
 
         let mut value = json!(carried);
         value.sort_all_objects();

@@ -104,7 +104,7 @@ impl Renderer<'_> {
 
         let mut pieces = Vec::new();
         for (surface, _, prompts) in kinds(plugin).into_iter().filter(|(surface, ..)| target.takes(*surface)) {
-            for prompt in prompts {
+            for prompt in prompts.iter().filter(|prompt| !target.has_piece(surface, &prompt.name)) {
                 let mut piece = Piece::new(surface, &prompt.name);
                 for (index, path) in files_of(plugin, prompt).into_iter().enumerate() {
                     let mended = if index == 0 { self.mended(prompt, path, is_searched) } else { None };

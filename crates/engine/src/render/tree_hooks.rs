@@ -25,19 +25,20 @@ impl Renderer<'_> {
         if plugin.hook_extras.contains_key("modules") {
             names.push("modules");
         }
-        if names.is_empty() || !target.takes(Surface::Hooks) {
+        names.retain(|event| target.takes_piece(Surface::Hooks, event));
+        if names.is_empty() {
             return Vec::new();
         }
 
-        let item = self.add_file(below(folder, HOOKS), Draft::text(json_text(&self.hooks_file())));
+        let item = self.add_file(below(folder, HOOKS), Draft::text(json_text(&self.hooks_file(&names))));
         let uses_runner = plugin.hooks.iter().any(|hook| json!(hook.handler).to_string().contains("TACKROOM_PROGRAM"));
         let piece = |event| Piece { items: vec![item], uses_runner, ..Piece::new(Surface::Hooks, event) };
         names.into_iter().map(piece).collect()
     }
 
-    fn hooks_file(&self) -> Value {
+    fn hooks_file(&self, taken: &[&str]) -> Value {
         let mut events = Map::new();
-        for hook in &self.input.plugin.hooks {
+        for hook in self.input.plugin.hooks.iter().filter(|hook| taken.contains(&hook.event.as_str())) {
             let mut group = json!({ "hooks": [self.native_handler(hook)] });
             if let Some(matcher) = &hook.matcher {
                 group["matcher"] = json!(matcher);
