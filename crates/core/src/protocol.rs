@@ -40,6 +40,33 @@ impl Event {
     }
 }
 
+/// How one call of a tool divides into calls of the plugin format's tools, each of which is about one file.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub enum Parts {
+    /// It is one call.
+    #[default]
+    Whole,
+    /// Its input, or a member of it, is a patch of `*** Add File:`, `*** Update File:` and `*** Delete File:` sections.
+    Patch,
+    /// One call for each item of the list at this key: a path, or an object that adds to the rest of the input.
+    List(&'static str),
+    /// One call for each input, in the plugin format's keys, that this function finds in the harness's.
+    Found(fn(&Value) -> Vec<Value>),
+}
+
+/// Where a harness has the text with which the model ended its turn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum LastMessage {
+    /// Nowhere that is known.
+    Unknown,
+    /// In `last_assistant_message` of the Stop payload, once [`Protocol::fields`] is applied.
+    InPayload,
+    /// In its own file at `transcript_path`, in the last line of JSON for which this function gives a text.
+    InTranscript(fn(&Value) -> Option<String>),
+}
+
 facts! {
     /// One tool of a harness. A name may stand in several rows on either side; the first row is the translation, and
     /// every row counts for matchers.
@@ -50,6 +77,8 @@ facts! {
         theirs: &'static str = "",
         /// Keys of its input that differ, as (ours, theirs).
         keys: &'static [(&'static str, &'static str)] = &[],
+        /// The calls that hooks see in one of its calls. Only a name's first row counts.
+        parts: Parts = Parts::Whole,
     }
 }
 
@@ -235,6 +264,12 @@ facts! {
         /// Where it has no session start that can add context: the event, in the plugin format's words, whose first
         /// firing in a session runs the SessionStart hooks and carries their context.
         opens_at: Option<&'static str> = None,
+        /// Where the model's last words are. With them, scripts get a transcript in the plugin format's shape.
+        last_message: LastMessage = LastMessage::Unknown,
+        /// Whether hooks fire for the tool calls of a subagent.
+        in_subagents: bool = true,
+        /// Whether the payload after a tool call has the tool's output.
+        tool_output: bool = true,
         /// The shell that runs its command lines on Windows.
         windows_shell: Shell = Shell::Cmd,
         /// What keeps a missing runner from blocking it.
@@ -248,6 +283,11 @@ impl Protocol {
     /// The row of an event that is named in the plugin format's words.
     pub fn event(&self, ours: &str) -> Option<&'static Event> {
         self.events.iter().find(|event| event.ours == ours)
+    }
+
+    /// Whether it has the event `ours`, and an answer can do `what` there.
+    pub fn can(&self, ours: &str, what: Can) -> bool {
+        self.event(ours).is_some_and(|event| event.can.contains(&what))
     }
 
     /// The event that must be registered for hooks on `ours` to run.

@@ -9,7 +9,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tackroom_core::plugin::{Hook, Plugin, Process, Template, Transport};
+use tackroom_core::{
+    feature::{Feature, hooks},
+    plugin::{Hook, Plugin, Process, Template, Transport},
+};
 
 use crate::FORMAT;
 
@@ -61,6 +64,12 @@ pub(crate) struct Manifest {
     remote_servers: Vec<String>,
     pub status_line: Option<String>,
     pub options: BTreeMap<String, Template>,
+    /// The ids of the features that the runner works for only when a hook uses them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    features: Vec<String>,
+    /// The names of the programs in the plugin's `bin/`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
 }
 
 impl Manifest {
@@ -70,8 +79,14 @@ impl Manifest {
             hooks: plugin.hooks.clone(),
             status_line: plugin.status_line.clone(),
             options: plugin.options.clone(),
+            programs: hooks::programs(plugin).map(str::to_owned).collect(),
             ..Self::default()
         };
+        for feature in hooks::ON_DEMAND {
+            if hooks::is_used(plugin, feature) {
+                manifest.features.push(feature.id.to_owned());
+            }
+        }
         for server in &plugin.servers {
             match &server.transport {
                 Transport::Stdio(process) => drop(manifest.servers.insert(server.name.clone(), process.clone())),
@@ -79,6 +94,14 @@ impl Manifest {
             }
         }
         manifest
+    }
+
+    pub fn uses(&self, feature: &Feature) -> bool {
+        self.features.iter().any(|id| id == feature.id)
+    }
+
+    pub fn has_hooks_on(&self, event: &str) -> bool {
+        self.hooks.iter().any(|hook| hook.event == event)
     }
 
     pub fn server_names(&self) -> Vec<&str> {

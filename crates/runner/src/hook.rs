@@ -15,10 +15,14 @@ use crate::{
     Folder, events,
     folder::Installed,
     handler::Handler,
+    held,
     hook_env::{HookEnv, session_folder},
     hook_run::HookRun,
-    payload::translate_in,
-    session::Marker,
+    json,
+    payload::{Translated, translate_in},
+    prompts,
+    session::{Marker, Session},
+    shell_env, transcript,
     verdict::Verdict,
 };
 
@@ -41,8 +45,11 @@ impl Call<'_> {
         Installed::find(self.plugin, self.scope, self.exe, &starts)
     }
 
-    fn env<'a>(&'a self, plugin: &'a Installed, payload: &Value) -> HookEnv<'a> {
-        HookEnv { harness: Some(self.harness), ..HookEnv::new(plugin, self.host, self.exe, payload["cwd"].as_str()) }
+    fn env<'a>(&'a self, session: &'a Session<'a>, payload: &Value) -> HookEnv<'a> {
+        let mut env = HookEnv::new(session.plugin, self.host, self.exe, payload["cwd"].as_str());
+        env.harness = Some(self.harness);
+        env.session = Some(session);
+        env
     }
 
     /// Runs the plugin's hooks on the harness's payload.
@@ -57,31 +64,23 @@ impl Call<'_> {
         let Some(mut translated) = translate(&plugin.manifest.server_names()) else {
             return Ok(no_opinion(event, payload.clone(), None));
         };
-        let env = self.env(&plugin, &translated.payload);
-        let mut run = HookRun { env: &env, waits_for_all: false, steps: Vec::new() };
-        let marker = |fact| Marker::new(fact, &folder, &plugin, self.harness, &translated.payload);
 
+        let session = Session::new(&folder, &plugin, self.harness, &translated.payload);
+        shell_env::take_prelude(&session, &mut translated.payload);
+        let kept_going = stop_marker(&session, event, &mut translated);
         let mut verdict = Verdict::default();
-        if protocol.opens_at == Some(event.ours)
-            && plugin.manifest.hooks.iter().any(|hook| hook.event == "SessionStart")
-        {
-            match marker("opened").set() {
-                Ok(true) => verdict = run.open(&translated.payload),
-                Ok(false) => {}
-                Err(why) => verdict.faults.push(format!("the SessionStart hooks did not run: {why}")),
-            }
+        if let Err(cause) = transcript::supply(&session, protocol, &mut translated) {
+            verdict.faults.push(format!("its hooks get no transcript: {cause}"));
         }
 
-        // A script needs `stop_hook_active` in order not to keep the agent going for ever.
-        let is_ours_to_tell =
-            events::is_a_stop(event.ours) && event.can.contains(&Can::Block) && !translated.tells_of_repeated_stops;
-        let kept_going = is_ours_to_tell.then(|| marker(event.ours));
-        if let Some(marker) = &kept_going {
-            translated.payload["stop_hook_active"] = marker.is_set().into();
-        }
-        verdict.join(run.fire(event.ours, &translated));
+        let env = self.env(&session, &translated.payload);
+        verdict.join(run_hooks(&env, &session, protocol, event, &translated));
+        held::exchange(&session, protocol, event, &mut verdict);
+        shell_env::apply(&session, event, &translated.payload, &mut verdict);
+        transcript::clear_at_end(&session, event);
+
         let mut answer = verdict.answer(self.plugin, event, &translated, payload.clone());
-        crate::prompts::amend(&mut answer, &env, &folder, &translated.payload, &translated.tool_names);
+        prompts::amend(&mut answer, &env, &folder, &translated.payload, &translated.tool_names);
         match kept_going {
             Some(marker) if answer.decision == Decision::Block => drop(marker.set()),
             Some(marker) => marker.clear(),
@@ -93,19 +92,57 @@ impl Call<'_> {
     /// Runs the handler at `index` of the manifest on a payload that is already translated.
     pub fn run_in_background(&self, index: &str, payload: &Value) -> Option<()> {
         tackroom_process::end_children_on_signals();
-        let (_, plugin) = self.find(payload["cwd"].as_str()).ok()?;
+        let (folder, plugin) = self.find(payload["cwd"].as_str()).ok()?;
         let hook = plugin.manifest.hooks.get(index.parse::<usize>().ok()?)?;
+        let handler = Handler::new(hook).ok()?;
         // An update may have put another handler in that place.
-        let handler = Handler::new(hook).ok().filter(|handler| handler.script.in_background)?;
-        (payload["hook_event_name"] == hook.event).then(|| {
-            self.env(&plugin, payload).run(&handler, format!("{payload}\n").as_bytes());
-        })
+        if !handler.script.in_background || payload["hook_event_name"] != hook.event {
+            return None;
+        }
+
+        let session = Session::new(&folder, &plugin, self.harness, payload);
+        let outcome = self.env(&session, payload).run(&handler, format!("{payload}\n").as_bytes());
+        held::keep_late_answer(&session, &handler, Verdict::of(&handler, &outcome, &plugin.root)).ok()
     }
+}
+
+/// The event's hooks, after the SessionStart hooks where this firing stands in for a session's start.
+fn run_hooks(
+    env: &HookEnv<'_>,
+    session: &Session<'_>,
+    protocol: &Protocol,
+    event: &Event,
+    translated: &Translated,
+) -> Verdict {
+    let mut run = HookRun { env, waits_for_all: false, steps: Vec::new() };
+
+    let mut verdict = Verdict::default();
+    if protocol.opens_at == Some(event.ours) && session.plugin.manifest.has_hooks_on("SessionStart") {
+        match session.marker("opened").set() {
+            Ok(true) => verdict = run.open(&translated.payload),
+            Ok(false) => {}
+            Err(why) => verdict.faults.push(format!("the SessionStart hooks did not run: {why}")),
+        }
+    }
+    verdict.join(run.fire(event.ours, translated));
+    verdict
+}
+
+/// A script needs `stop_hook_active` in order not to keep the agent going for ever. Where the harness does not tell,
+/// a marker does.
+fn stop_marker<'a>(session: &'a Session<'_>, event: &Event, translated: &mut Translated) -> Option<Marker<'a>> {
+    if !events::is_a_stop(event.ours) || !event.can.contains(&Can::Block) || translated.tells_of_repeated_stops {
+        return None;
+    }
+    let marker = session.marker(event.ours);
+    translated.payload["stop_hook_active"] = marker.is_set().into();
+    Some(marker)
 }
 
 pub(crate) fn no_opinion(event: &Event, payload: Value, notice: Option<String>) -> Answer {
     let mut answer = Answer::new(event.ours, event.theirs);
-    (answer.payload, answer.notice) = (payload, notice);
+    answer.payload = payload;
+    answer.notice = notice;
     answer
 }
 
@@ -128,30 +165,9 @@ pub(crate) fn read_payload(stdin: &mut dyn Read) -> Result<Value, String> {
     if bytes.len() as u64 > PAYLOAD_BYTES {
         return Err(format!("the payload is over {} MiB", PAYLOAD_BYTES >> 20));
     }
-    let text = String::from_utf8_lossy(&bytes);
-    let text = text.trim_start_matches('\u{feff}');
-    match serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text))) {
+    match json::parse(&String::from_utf8_lossy(&bytes)) {
         Ok(payload @ Value::Object(_)) => Ok(payload),
         Ok(_) => Err("the payload is not a JSON object".to_owned()),
         Err(cause) => Err(format!("the payload is not JSON: {cause}")),
     }
-}
-
-/// JavaScript writes half of a surrogate pair as an escape that Rust refuses. That must not switch a guard off.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut out = String::with_capacity(json.len());
-    let mut rest = json;
-    while let Some(start) = rest.find('\\') {
-        let (before, escape) = rest.split_at(start);
-        let (kept, length) = match unit(escape) {
-            Some(0xD800..=0xDBFF) if matches!(unit(&escape[6..]), Some(0xDC00..=0xDFFF)) => (&escape[..12], 12),
-            Some(0xD800..=0xDFFF) => ("\u{fffd}", 6),
-            _ if escape.starts_with("\\\\") => ("\\\\", 2),
-            _ => ("\\", 1),
-        };
-        out.extend([before, kept]);
-        rest = &escape[length..];
-    }
-    out + rest
 }

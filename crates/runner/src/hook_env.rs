@@ -14,8 +14,10 @@ use tackroom_core::{
 use crate::{
     folder::Installed,
     handler::{Handler, Script},
+    http,
     outcome::Outcome,
-    shell,
+    session::Session,
+    shell, shell_env,
 };
 
 pub(crate) struct HookEnv<'a> {
@@ -23,6 +25,7 @@ pub(crate) struct HookEnv<'a> {
     pub host: &'a Host,
     pub exe: &'a Path,
     pub harness: Option<&'a str>,
+    pub session: Option<&'a Session<'a>>,
     pub cwd: PathBuf,
     pub project: PathBuf,
 }
@@ -67,7 +70,7 @@ impl<'a> HookEnv<'a> {
         let cwd = cwd.and_then(existing_folder).unwrap_or_else(|| session_folder(host));
         // An agent that another agent started has inherited that one's variable.
         let project = named_project(host).filter(|project| cwd.starts_with(project)).unwrap_or(cwd);
-        Self { plugin, host, exe, harness: None, cwd: cwd.to_owned(), project: project.to_owned() }
+        Self { plugin, host, exe, harness: None, session: None, cwd: cwd.to_owned(), project: project.to_owned() }
     }
 
     fn paths(&self) -> [(&'static str, &OsStr); 6] {
@@ -126,7 +129,21 @@ impl<'a> HookEnv<'a> {
     }
 
     pub fn run(&self, handler: &Handler<'_>, input: &[u8]) -> Outcome {
-        Outcome::of(self.script(&handler.script), input, handler.timeout)
+        if let Some(request) = handler.script.request {
+            let mut curl = Command::new(shell::program("curl", self.host));
+            self.prepare(&mut curl, &[]);
+            return http::post(curl, request, self.host, input, handler.timeout);
+        }
+
+        let mut command = self.script(&handler.script);
+        // An agent that Claude Code started has inherited that one's file.
+        command.env_remove("CLAUDE_ENV_FILE");
+        if handler.event == "SessionStart"
+            && let Some(file) = self.session.and_then(shell_env::env_file)
+        {
+            command.env("CLAUDE_ENV_FILE", file);
+        }
+        Outcome::of(command, input, handler.timeout)
     }
 
     /// The command of a hook or a status line, ready to start.

@@ -4,7 +4,7 @@ use std::{io, process::Command, thread};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use tackroom_core::{digest::sorted_json, plugin::Hook};
+use tackroom_core::{digest::sorted_json, plugin::Hook, protocol::Decision};
 
 use crate::{
     FORMAT, VERB, events,
@@ -12,6 +12,7 @@ use crate::{
     hook_env::{HookEnv, inherit},
     matcher::Matcher,
     outcome::Outcome,
+    parts,
     payload::{Translated, fill_in},
     rule::{Folders, Match, Rule, ToolCall},
     verdict::Verdict,
@@ -37,7 +38,7 @@ pub(crate) struct HookRun<'a> {
     pub steps: Vec<Step>,
 }
 
-impl HookRun<'_> {
+impl<'a> HookRun<'a> {
     /// Runs the SessionStart hooks from the payload of a later event.
     pub fn open(&mut self, later: &Value) -> Verdict {
         let shared = ["session_id", "transcript_path", "cwd"].map(|key| (key.to_owned(), later[key].clone()));
@@ -47,10 +48,38 @@ impl HookRun<'_> {
         self.fire("SessionStart", &translated).without_decision()
     }
 
+    /// Runs the event's hooks: once, or once for each file or edit of a call that has several.
     pub fn fire(&mut self, event: &str, translated: &Translated) -> Verdict {
+        if translated.parts.is_empty() {
+            return self.fire_once(event, translated);
+        }
+
+        let mut verdict = Verdict::default();
+        let mut all_are_approved = true;
+        let mut new_inputs = Vec::new();
+        for part in &translated.parts {
+            let mut one = self.fire_once(event, part);
+            all_are_approved &= one.decision == Decision::Allow;
+            new_inputs.push(one.input.take().filter(|input| *input != part.payload["tool_input"]));
+            verdict.join(one);
+        }
+
+        if new_inputs.iter().any(Option::is_some) {
+            verdict.input =
+                parts::rejoin(translated.division, translated.keys, &translated.payload["tool_input"], new_inputs);
+            verdict.rewrite_is_lost = verdict.input.is_none();
+        }
+        if verdict.decision == Decision::Allow && !all_are_approved {
+            verdict.decision = Decision::None;
+        }
+        verdict
+    }
+
+    /// The handlers that run, with a step for every handler of the event.
+    fn choose(&mut self, event: &str, translated: &Translated) -> Vec<Chosen<'a>> {
         let env = self.env;
         let names = self.names(event, translated);
-        let mut chosen: Vec<Chosen<'_>> = Vec::new();
+        let mut chosen: Vec<Chosen<'a>> = Vec::new();
         for (index, hook) in env.plugin.manifest.hooks.iter().enumerate().filter(|(_, hook)| hook.event == event) {
             let note = match self.select(hook, &names, &translated.payload) {
                 Ok(handler) if chosen.iter().any(|earlier| earlier.handler.script == handler.script) => {
@@ -63,10 +92,15 @@ impl HookRun<'_> {
                 Err(why) => Some(why),
             };
             let command = Handler::new(hook).map(|handler| handler.script.words().collect::<Vec<_>>().join(" "));
-            let (event, command) = (event.to_owned(), command.unwrap_or_default());
-            self.steps.push(Step { event, command, matched: note.is_none(), note, outcome: None });
+            let command = command.unwrap_or_default();
+            self.steps.push(Step { event: event.to_owned(), command, matched: note.is_none(), note, outcome: None });
         }
+        chosen
+    }
 
+    fn fire_once(&mut self, event: &str, translated: &Translated) -> Verdict {
+        let env = self.env;
+        let chosen = self.choose(event, translated);
         let mut verdict = Verdict::default();
         if chosen.is_empty() {
             return verdict;
@@ -82,9 +116,9 @@ impl HookRun<'_> {
         for (one, outcome) in waited.iter().zip(side_by_side(env, &waited, &input)) {
             let step = &mut self.steps[one.step];
             if one.handler.script.in_background {
-                step.note = Some("it runs in the background, so its answer does not count".to_owned());
+                step.note = Some("it runs in the background, so its answer comes later".to_owned());
             } else {
-                verdict.join(Verdict::of(event, &one.handler.script, &outcome, &env.plugin.root));
+                verdict.join(Verdict::of(&one.handler, &outcome, &env.plugin.root));
             }
             step.outcome = Some(outcome);
         }

@@ -25,7 +25,7 @@ pub(crate) fn serve(call: &Call<'_>, server: &str) -> Result<u8, String> {
 pub(crate) fn status_line(call: &Call<'_>) -> Result<u8, String> {
     let (_, plugin) = call.find(None)?;
     let command = plugin.manifest.status_line.as_deref().ok_or("it has no status line; install the plugin again")?;
-    let script = Script { command, args: None, shell: None, in_background: false };
+    let script = Script { command, ..Script::default() };
     let command = HookEnv::new(&plugin, call.host, call.exe, None).script(&script);
     hand_over(command).map_err(|cause| format!("the status line could not start: {cause}"))
 }

@@ -7,21 +7,28 @@ mod call;
 mod events;
 mod folder;
 mod handler;
+mod held;
 mod hook;
 mod hook_env;
 mod hook_run;
+mod http;
 mod invocation;
+mod json;
 mod launch;
 mod made_up;
 mod matcher;
 mod outcome;
+mod parts;
+mod patch;
 mod payload;
 mod prompts;
 pub mod rule;
 mod session;
 pub mod shell;
+mod shell_env;
 mod support;
 mod trace;
+mod transcript;
 mod verdict;
 
 pub use call::{is_call, run};
@@ -30,7 +37,7 @@ pub use invocation::Invocation;
 pub use made_up::made_up_payload;
 pub use payload::{Translated, translate};
 pub use shell::quote;
-pub use support::support;
+pub use support::{duties, support};
 pub use trace::{Trace, trace};
 
 /// The first argument of every call to the runner.

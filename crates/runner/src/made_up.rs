@@ -3,10 +3,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use tackroom_core::protocol::Protocol;
 
-use crate::{
-    events,
-    payload::{fill_in, rename},
-};
+use crate::{events, json::rename, payload::fill_in};
 
 /// A payload for `event` as a harness would send it, made by running its tables backwards.
 ///

@@ -43,7 +43,7 @@ impl Outcome {
         Self { end, stdout: output.stdout, stderr: output.stderr, cut_short: output.cut_short }
     }
 
-    fn not_started(cause: &io::Error) -> Self {
+    pub fn not_started(cause: &io::Error) -> Self {
         let end = End::Failure(format!("could not start: {cause}"));
         Self { end, stdout: String::new(), stderr: String::new(), cut_short: false }
     }

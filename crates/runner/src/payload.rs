@@ -5,10 +5,15 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use tackroom_core::{
     digest::sorted_json,
-    protocol::{Event, Protocol},
+    protocol::{Event, Parts, Protocol},
 };
 
-use crate::{events, matcher::synonym};
+use crate::{
+    events,
+    json::{self, rename},
+    matcher::synonym,
+    parts,
+};
 
 /// Stands in for a session or a server that the harness does not name.
 pub(crate) const UNKNOWN: &str = "unknown";
@@ -21,6 +26,10 @@ pub struct Translated {
     pub payload: Value,
     /// Every name under which a matcher finds the tool.
     pub tool_names: Vec<String>,
+    /// What scripts get in place of this, if the call holds several files or edits: one call for each.
+    pub parts: Vec<Translated>,
+    /// How the call was divided.
+    pub(crate) division: Parts,
     /// The keys of the tool's input that differ, as (ours, theirs).
     pub(crate) keys: &'static [(&'static str, &'static str)],
     /// Whether the tool is of an MCP server that the harness does not name.
@@ -68,12 +77,13 @@ pub(crate) fn translate_in(
     if event.ours == "PostToolUse" {
         translated.shape_response();
     }
+    translated.divide();
     Some(translated)
 }
 
 fn parse_input(payload: &mut Value) {
     if let Some(input) = payload.get_mut("tool_input")
-        && let Some(Ok(parsed @ Value::Object(_))) = input.as_str().map(serde_json::from_str)
+        && let Some(Ok(parsed @ Value::Object(_))) = input.as_str().map(json::parse)
     {
         *input = parsed;
     }
@@ -104,13 +114,6 @@ pub(crate) fn fill_in(members: &mut Map<String, Value>, event: &str, cwd: &Path)
     }
 }
 
-/// Moves the values of an object from the first key of each pair to the second.
-pub(crate) fn rename<'a>(object: &mut Value, pairs: impl Iterator<Item = (&'a str, &'a str)>) {
-    let Some(members) = object.as_object_mut() else { return };
-    let moved: Vec<_> = pairs.filter_map(|(from, to)| Some((to.to_owned(), members.remove(from)?))).collect();
-    members.extend(moved.into_iter().rev());
-}
-
 impl Translated {
     /// A tool's input with the harness's keys again: of several spellings, the one that `original` used.
     pub(crate) fn their_input(&self, mut input: Value, original: &Value) -> Value {
@@ -125,6 +128,7 @@ impl Translated {
         let mut names: Vec<_> = rows().map(|tool| tool.ours.to_owned()).collect();
         if let Some(first) = rows().next() {
             self.keys = first.keys;
+            self.division = first.parts;
         } else if let Some((server, tool)) = mcp_tool_in_any_form(protocol, theirs, servers) {
             self.server_is_a_guess = server.is_none();
             let candidates = match (server, servers) {
@@ -144,7 +148,33 @@ impl Translated {
 
     fn shape_input(&mut self) {
         rename(&mut self.payload["tool_input"], self.keys.iter().map(|&(ours, theirs)| (theirs, ours)));
-        // The format's file tools always name a file in full.
+        self.name_file_in_full();
+    }
+
+    fn divide(&mut self) {
+        let found = parts::divide(self.division, self.keys, &self.payload["tool_input"]);
+        if found.is_empty() {
+            return;
+        }
+
+        // A patch may be large, so it is not copied for each of its parts.
+        let whole_input = self.payload["tool_input"].take();
+        for part in found {
+            let mut tool_names: Vec<_> = part.tools.iter().map(|&name| name.to_owned()).collect();
+            if tool_names.is_empty() {
+                tool_names.clone_from(&self.tool_names);
+            }
+            let mut one = Self { payload: self.payload.clone(), tool_names, ..Self::default() };
+            one.payload["tool_name"] = json!(one.tool_names.first());
+            one.payload["tool_input"] = part.input;
+            one.name_file_in_full();
+            self.parts.push(one);
+        }
+        self.payload["tool_input"] = whole_input;
+    }
+
+    /// The format's file tools always do.
+    fn name_file_in_full(&mut self) {
         let cwd = Path::new(self.payload["cwd"].as_str().unwrap_or_default());
         if let Some(file) = self.payload["tool_input"]["file_path"].as_str()
             && matches!(self.payload["tool_name"].as_str(), Some("Read" | "Write" | "Edit" | "MultiEdit"))
@@ -186,7 +216,7 @@ fn has_key(value: &Value, key: &str) -> bool {
     value.as_object().is_some_and(|members| members.contains_key(key) || members.values().any(|v| has_key(v, key)))
 }
 
-fn text_of(response: &Value) -> String {
+pub(crate) fn text_of(response: &Value) -> String {
     match response {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),

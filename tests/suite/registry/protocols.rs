@@ -112,7 +112,7 @@ fn each_payload_becomes_the_plugin_formats() {
                 _ => protocol.events.iter().find(|row| row.theirs == event),
             };
             let translated = translate(protocol, row.unwrap(), theirs.parse().unwrap(), &["notes"]);
-            let found = translated.map_or(Value::Null, |translated| translated.payload);
+            let found = translated.map_or(Value::Null, |whole| whole.parts.last().unwrap_or(&whole).payload.clone());
             assert!(includes(&found, &expected), "{found}");
         }
     });

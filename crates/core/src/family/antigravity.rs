@@ -2,6 +2,9 @@
 
 use crate::prelude::*;
 
+const EDIT: &[(&str, &str)] =
+    &[("file_path", "TargetFile"), ("old_string", "TargetContent"), ("new_string", "ReplacementContent")];
+
 /// Its hook protocol. A tool call is denied on `{}` and on a crash, so every call gets a spelled-out answer.
 pub static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
@@ -14,11 +17,13 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Bash", "run_command").keys(&[("command", "CommandLine")]),
         Tool::named("Read", "view_file").keys(&[("file_path", "AbsolutePath")]),
         Tool::named("Write", "write_to_file").keys(&[("file_path", "TargetFile"), ("content", "CodeContent")]),
-        Tool::named("Edit", "replace_file_content").keys(&[
-            ("file_path", "TargetFile"),
-            ("old_string", "TargetContent"),
-            ("new_string", "ReplacementContent"),
-        ]),
+        Tool::named("Edit", "replace_file_content").keys(EDIT).parts(Parts::List("ReplacementChunks")),
+        Tool::named("Edit", "multi_replace_file_content").keys(EDIT).parts(Parts::List("ReplacementChunks")),
+        Tool::named("Grep", "grep_search").keys(&[("pattern", "Query"), ("path", "SearchPath")]),
+        Tool::named("Glob", "find_by_name").keys(&[("pattern", "Pattern"), ("path", "SearchDirectory")]),
+        Tool::named("WebFetch", "read_url_content").keys(&[("url", "Url")]),
+        Tool::named("WebSearch", "search_web"),
+        Tool::named("Agent", "invoke_subagent"),
     ])
     .fields(&[
         ("session_id", "/conversationId"),
@@ -31,7 +36,8 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
         ("prompt", "/lastUserInput"),
         ("stop_hook_active", "/continuationActive"),
     ])
-    .read(Some(|payload| !is_later_invocation(payload)))
+    .read(Some(read))
+    .tool_output(false)
     .answer(answer)
     // Only recent builds have a SessionStart.
     .opens_at(Some("UserPromptSubmit"))
@@ -46,6 +52,18 @@ const RULES: Rules = Rules::STANDARD
 
 const MCP: Mcp =
     Mcp::STANDARD.http_type(None).sse(false).url_key("serverUrl").their_keys(&["disabled", "disabledTools"]);
+
+fn read(payload: &mut Value) -> bool {
+    // Every MCP tool is called through this one.
+    if payload["tool_name"] == "call_mcp_tool"
+        && let Some(server) = payload["tool_input"]["ServerName"].as_str()
+        && let Some(tool) = payload["tool_input"]["ToolName"].as_str()
+    {
+        payload["tool_name"] = json!(format!("mcp__{server}__{tool}"));
+        payload["tool_input"] = payload["tool_input"]["Arguments"].take();
+    }
+    !is_later_invocation(payload)
+}
 
 /// PreInvocation fires before every call of the model. Only the one numbered 0 follows a prompt.
 fn is_later_invocation(payload: &Value) -> bool {

@@ -5,6 +5,7 @@
  * @typedef {Record<string, unknown>} ToolArgs
  * @typedef {{ tool: string, sessionID: string, callID: string }} ToolUse
  * @typedef {{ id?: string, type: string, text?: string, synthetic?: boolean }} MessagePart
+ * @typedef {{ message: { id: string }, parts: MessagePart[] }} Message
  * @typedef {{ agent?: string, model?: object }} Speaker
  * @typedef {object} Client
  * @property {{ showToast(request: { body: object }): Promise<unknown> }} tui
@@ -20,6 +21,16 @@ async function server({ client, directory }) {
    * @type {Map<string, { speaker: Speaker, running: boolean, keptGoing: boolean }>}
    */
   const sessions = new Map();
+  /**
+   * For each session of a subagent, what its hooks are told. As in Claude Code, that is the user's session.
+   * @type {Map<string, { session_id: string, agent_id: string, agent_type?: string }>}
+   */
+  const subagents = new Map();
+  /**
+   * The model's latest text in each session's turn.
+   * @type {Map<string, string>}
+   */
+  const lastTexts = new Map();
   /** @type {Promise<unknown>} */
   let stopping = Promise.resolve();
 
@@ -34,24 +45,51 @@ async function server({ client, directory }) {
    * @param {object} fields
    */
   async function fire(event, session, fields) {
-    const answer = await call(event, { session_id: session, cwd: directory, ...fields });
+    const answer = await call(event, { session_id: session, cwd: directory, ...subagents.get(session), ...fields });
     show(answer.notice);
     return answer;
   }
 
-  /** @param {string} id */
-  async function isSubagent(id) {
+  /**
+   * Tells whether the session is a subagent's, and remembers it if so.
+   * @param {string} id
+   * @param {string | undefined} agent
+   */
+  async function isSubagent(id, agent) {
     if (sessions.has(id)) return false;
     const found = await client.session.get({ path: { id } }).catch(() => undefined);
-    return Boolean(found?.data?.parentID);
+    const parent = found?.data?.parentID;
+    if (!parent) return false;
+    subagents.set(id, { session_id: subagents.get(parent)?.session_id ?? parent, agent_id: id, agent_type: agent });
+    return true;
+  }
+
+  /**
+   * Adds text that reaches the model without being shown as the user's words.
+   * @param {string} sessionID
+   * @param {Message} output
+   * @param {string | undefined} text
+   */
+  function addContext(sessionID, { message, parts }, text) {
+    // Parts are sorted by id.
+    const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}0`;
+    const context = { id, sessionID, messageID: message.id, type: "text", text, synthetic: true };
+    if (text) parts.push(context);
   }
 
   /** @param {string} id */
   async function stop(id) {
+    const last_assistant_message = lastTexts.get(id);
+    lastTexts.delete(id);
+    if (subagents.has(id)) {
+      await fire("SubagentStop", id, { last_assistant_message });
+      subagents.delete(id);
+    }
+
     const session = sessions.get(id);
     if (!session?.running) return;
     session.running = false;
-    const { block } = await fire("Stop", id, { stop_hook_active: session.keptGoing });
+    const { block } = await fire("Stop", id, { stop_hook_active: session.keptGoing, last_assistant_message });
     if (!block) return;
     session.keptGoing = true;
     const parts = [{ type: "text", text: block, synthetic: true }];
@@ -61,11 +99,15 @@ async function server({ client, directory }) {
   return {
     /**
      * @param {{ sessionID: string } & Speaker} input
-     * @param {{ message: { id: string }, parts: MessagePart[] }} output
+     * @param {Message} output
      */
-    async "chat.message"({ sessionID, agent, model }, { message, parts }) {
-      if (await isSubagent(sessionID)) return;
-      const texts = parts.filter((part) => part.type === "text");
+    async "chat.message"({ sessionID, agent, model }, output) {
+      if (await isSubagent(sessionID, agent)) {
+        const { context } = await fire("SubagentStart", sessionID, {});
+        addContext(sessionID, output, context);
+        return;
+      }
+      const texts = output.parts.filter((part) => part.type === "text");
       const typed = texts.filter((part) => !part.synthetic);
       const fromUser = typed.length > 0 || texts.length === 0;
       const keptGoing = !fromUser && Boolean(sessions.get(sessionID)?.keptGoing);
@@ -80,11 +122,15 @@ async function server({ client, directory }) {
         throw new Error(answer.block);
       }
       session.running = true;
-      const text = release(sessionID);
-      // Parts are sorted by id, and a synthetic one reaches the model without being shown as the user's words.
-      const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}0`;
-      const context = { id, sessionID, messageID: message.id, type: "text", text, synthetic: true };
-      if (text) parts.push(context);
+      addContext(sessionID, output, release(sessionID));
+    },
+
+    /**
+     * @param {{ sessionID: string }} input
+     * @param {{ text: string }} output
+     */
+    async "experimental.text.complete"({ sessionID }, { text }) {
+      lastTexts.set(sessionID, text);
     },
 
     /**

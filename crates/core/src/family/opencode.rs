@@ -10,7 +10,7 @@ use crate::{
     Context, Gate, GateKind, Location, Placed, Root, Surface,
     dialect::{Commands, Field, Json, Layering, Mcp, Numbering, Skills, SubagentFacts, Subagents, ToolList, Vars},
     layout::{Config, Hooks, Layout, Places},
-    protocol::{Can, Event, Protocol, Tool},
+    protocol::{Can, Event, LastMessage, Parts, Protocol, Tool},
 };
 
 const PATH: (&str, &str) = ("file_path", "filePath");
@@ -26,7 +26,7 @@ const TOOLS: &[Tool] = &[
         ("replace_all", "replaceAll"),
     ]),
     // Some models get this in place of the two above.
-    Tool::named("Edit", "apply_patch"),
+    Tool::named("Edit", "apply_patch").parts(Parts::Patch),
     Tool::named("Write", "apply_patch"),
     Tool::named("Glob", "glob"),
     Tool::named("Grep", "grep").keys(&[("glob", "include")]),
@@ -40,14 +40,17 @@ const TOOLS: &[Tool] = &[
 ];
 
 /// What the bridge hears, and can do.
-pub static PROTOCOL: Protocol = bridge::PROTOCOL.tools(TOOLS).mcp_tool("{server}_{tool}").events(&[
-    Event::named("UserPromptSubmit", "chat.message", BLOCK_OR_ADD),
-    Event::named("PreToolUse", "tool.execute.before", GUARD),
-    Event::named("PostToolUse", "tool.execute.after", BLOCK_OR_ADD),
-    Event::named("PreCompact", "experimental.session.compacting", &[]),
-    Event::named("Stop", "session.idle", &[Can::Block]),
-    Event::named("SessionEnd", "dispose", &[]),
-]);
+pub static PROTOCOL: Protocol =
+    bridge::PROTOCOL.tools(TOOLS).mcp_tool("{server}_{tool}").last_message(LastMessage::InPayload).events(&[
+        Event::named("UserPromptSubmit", "chat.message", BLOCK_OR_ADD),
+        Event::named("PreToolUse", "tool.execute.before", GUARD),
+        Event::named("PostToolUse", "tool.execute.after", BLOCK_OR_ADD),
+        Event::named("SubagentStart", "chat.message", &[Can::Context]),
+        Event::named("SubagentStop", "session.idle", &[]),
+        Event::named("PreCompact", "experimental.session.compacting", &[]),
+        Event::named("Stop", "session.idle", &[Can::Block]),
+        Event::named("SessionEnd", "dispose", &[]),
+    ]);
 
 /// A server under `mcp`. A remote one is tried as streamable HTTP and then as SSE.
 pub const MCP: Mcp = Mcp::STANDARD

@@ -14,11 +14,13 @@
  * @property {() => { type: string }[]} sessionManager.getEntries
  *
  * @typedef {{ toolName: string, toolCallId: string, input: Record<string, unknown> }} ToolUse
+ * @typedef {{ type: string, text?: string }[]} Content
  * @typedef {object} Events
+ * @property {{ message: { role: string, content: Content } }} message_end
  * @property {{ text: string }} input
  * @property {{ prompt: string }} before_agent_start
  * @property {ToolUse} tool_call
- * @property {ToolUse & { content: { type: string, text?: string }[], isError: boolean }} tool_result
+ * @property {ToolUse & { content: Content, isError: boolean }} tool_result
  * @property {{ outcome: string, entries: object[] }} agent_before_settle
  * @property {{ stop_hook_active: boolean }} session_stop
  * @property {{ reason?: string }} session_shutdown
@@ -52,6 +54,9 @@ async function fire(event, ctx, fields) {
 /** @param {ToolUse} use */
 const toolFields = (use) => ({ tool_name: use.toolName, tool_input: use.input, tool_use_id: use.toolCallId });
 
+/** @param {Content} content */
+const textOf = (content) => content.flatMap((part) => part.text ?? []).join("\n");
+
 /**
  * Only a subagent's session has this kind of entry.
  * @param {Session} ctx
@@ -62,6 +67,7 @@ const isSubagent = (ctx) => ctx.sessionManager.getEntries().some((entry) => entr
 export default function (agent) {
   let promptSeen = false;
   let keptGoing = false;
+  let lastText = "";
 
   /**
    * Runs the hooks on a prompt, and tells whether they refuse it.
@@ -102,7 +108,7 @@ export default function (agent) {
   });
 
   agent.on("tool_result", async (result, ctx) => {
-    const output = result.content.flatMap((part) => part.text ?? []).join("\n");
+    const output = textOf(result.content);
     const answer = result.isError
       ? await fire("PostToolUseFailure", ctx, { ...toolFields(result), error: output })
       : await fire("PostToolUse", ctx, { ...toolFields(result), tool_response: output });
@@ -110,10 +116,14 @@ export default function (agent) {
     return text ? { content: [...result.content, { type: "text", text }] } : undefined;
   });
 
+  agent.on("message_end", ({ message }) => {
+    if (message.role === "assistant") lastText = textOf(message.content);
+  });
+
   // An agent has one or the other of these two.
   agent.on("agent_before_settle", async ({ outcome, entries }, ctx) => {
     if (outcome !== "completed") return undefined;
-    const { block } = await fire("Stop", ctx, { stop_hook_active: keptGoing });
+    const { block } = await fire("Stop", ctx, { stop_hook_active: keptGoing, last_assistant_message: lastText });
     if (!block) return undefined;
     keptGoing = true;
     const reminder = { type: "custom_message", customType: TACKROOM.id, content: block, display: true };
@@ -121,7 +131,7 @@ export default function (agent) {
   });
 
   agent.on("session_stop", async ({ stop_hook_active }, ctx) => {
-    const { block } = await fire("Stop", ctx, { stop_hook_active });
+    const { block } = await fire("Stop", ctx, { stop_hook_active, last_assistant_message: lastText });
     // The turn that follows is no prompt of the user's.
     promptSeen = Boolean(block);
     return block ? { decision: "block", reason: block } : undefined;

@@ -5,7 +5,7 @@ use crate::{
     Context, Location,
     dialect::{Commands, Mcp, Numbering},
     layout::Hooks,
-    protocol::{Can, Event, Tool},
+    protocol::{Can, Event, Parts, Tool},
 };
 
 /// Their tools. Searching for files by name is `glob` in one and `find` in another.
@@ -13,13 +13,17 @@ pub const TOOLS: &[Tool] = &[
     Tool::named("Bash", "bash"),
     Tool::named("Read", "read").keys(&[("file_path", "path")]),
     Tool::named("Write", "write").keys(&[("file_path", "path")]),
-    Tool::named("Edit", "edit").keys(&[("file_path", "path")]),
+    Tool::named("Edit", "edit")
+        .keys(&[("file_path", "path"), ("old_string", "oldText"), ("new_string", "newText")])
+        .parts(Parts::List("edits")),
     Tool::named("Grep", "grep"),
     Tool::named("Glob", "glob"),
     Tool::named("Glob", "find"),
     Tool::named("Agent", "task"),
     Tool::named("Task", "task"),
     Tool::named("WebSearch", "web_search"),
+    Tool::named("Bash", "powershell"),
+    Tool::named("LS", "ls"),
 ];
 
 /// What the bridge hears, given what it can do before a tool call and the harness's name for the end of a turn.

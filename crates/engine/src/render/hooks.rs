@@ -65,7 +65,10 @@ impl Renderer<'_> {
             }
         }
 
-        for (event, duty) in duties(&self.sheets[which]) {
+        let running = pieces.iter().filter(|piece| piece.refusal.is_none());
+        let hooked: Vec<_> = running.map(|piece| piece.name.as_str()).collect();
+        let for_hooks = tackroom_runner::duties(self.input.plugin, &hooked, protocol);
+        for (event, duty) in duties(&self.sheets[which]).into_iter().chain(for_hooks) {
             if !pieces.iter().any(|piece| piece.name == event) {
                 pieces.push(Piece::new(Surface::Hooks, event));
             }
@@ -90,7 +93,7 @@ impl Renderer<'_> {
             match tackroom_runner::support(hook, protocol) {
                 Ok(losses) => {
                     runs = true;
-                    notes.extend(losses.into_iter().map(|text| Note::new(Weight::Loss, text)));
+                    notes.extend(losses);
                 }
                 Err(reason) => drop(reasons.insert(reason)),
             }

@@ -10,6 +10,7 @@ const SETTINGS: Root = Root::new("~/.config/amp/settings.json")
 const MANAGED: Root = Root::each("/etc/ampcode", "/Library/Application Support/ampcode", "%PROGRAMDATA%/ampcode");
 
 static PROTOCOL: Protocol = bridge::PROTOCOL
+    .last_message(LastMessage::InPayload)
     .events(&[
         Event::named("UserPromptSubmit", "agent.start", bridge::BLOCK_OR_ADD),
         Event::named("PreToolUse", "tool.call", bridge::GUARD_OR_ASK),
@@ -27,7 +28,7 @@ static PROTOCOL: Protocol = bridge::PROTOCOL
             ("old_string", "old_str"),
             ("new_string", "new_str"),
         ]),
-        Tool::named("Edit", "apply_patch"),
+        Tool::named("Edit", "apply_patch").parts(Parts::Patch),
         Tool::named("Write", "apply_patch"),
     ]);
 
@@ -49,7 +50,8 @@ static INFO: Info = Info::new("amp", "Amp")
     .limits(&[
         "A turn needs an account, so hooks follow its plugin documentation and were not seen in one.",
         "It has no event for the end of a session, and under `amp -x` it may skip prompt and Stop hooks unless given `--plugin-ready-timeout`.",
-    ]);
+"Its tools are chosen by its service, so the list that hooks know may be incomplete.",
+]);
 
 // A `url` is tried as streamable HTTP and then as SSE.
 const MCP: Mcp = Mcp::STANDARD

@@ -9,11 +9,12 @@
  * @property {(question: { title: string, message: string }) => Promise<boolean>} ui.confirm
  *
  * @typedef {{ tool: string, toolUseID: string, input: Record<string, unknown> }} ToolUse
+ * @typedef {{ role: string, content: { text?: string }[] }} Message
  * @typedef {{
  *   "agent.start": { message: string },
  *   "tool.call": ToolUse,
  *   "tool.result": ToolUse & { status: string, error?: string, output?: unknown },
- *   "agent.end": { status: string },
+ *   "agent.end": { status: string, messages?: Message[] },
  * }} Events
  *
  * @typedef {object} Amp
@@ -104,9 +105,12 @@ export default function (amp) {
     });
   }
 
-  amp.on("agent.end", async ({ status }, ctx) => {
+  amp.on("agent.end", async ({ status, messages }, ctx) => {
     if (status !== "done" || (await isSubagent(ctx))) return undefined;
-    const { block } = await fire("Stop", ctx, { stop_hook_active: reminders.delete(ctx.thread.id) });
+    const last = messages?.filter((message) => message.role === "assistant").at(-1);
+    const text = last?.content.flatMap((part) => part.text ?? []).join("\n");
+    const fields = { stop_hook_active: reminders.delete(ctx.thread.id), last_assistant_message: text };
+    const { block } = await fire("Stop", ctx, fields);
     if (!block) return undefined;
     reminders.set(ctx.thread.id, block);
     return { action: "continue", userMessage: block };

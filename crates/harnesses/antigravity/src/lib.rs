@@ -20,6 +20,7 @@ static INFO: Info = Info::new("antigravity", "Google Antigravity")
         "PostToolUse hooks get no tool result.",
         "Subagents lose their `tools` and `model`.",
         "A skill or a rule may hold about 24 KB.",
+        "The names of its tools are the maker's. Their keys come from third parties' reports, and were not checked.",
     ]);
 
 struct Antigravity;

@@ -10,13 +10,15 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     ])
     .tools(&[
         Tool::named("Bash", "run_commands"),
-        Tool::named("Read", "read_files"),
+        Tool::named("Read", "read_files").parts(Parts::List("file_paths")),
         Tool::named("Edit", "editor").keys(&[
             ("file_path", "path"),
             ("old_string", "old_text"),
             ("new_string", "new_text"),
         ]),
         Tool::named("Write", WHOLE_FILE).keys(&[("file_path", "path"), ("content", "new_text")]),
+        Tool::named("Edit", "apply_patch").parts(Parts::Patch),
+        Tool::named("Write", "apply_patch"),
         Tool::named("Grep", "search_codebase"),
         Tool::named("WebFetch", "fetch_web_content"),
         Tool::named("Skill", "skills"),
@@ -37,6 +39,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("last_assistant_message", "/turn/outputText"),
     ])
     .read(Some(read))
+    .last_message(LastMessage::InPayload)
     .answer(answer)
     // What TaskStart prints is not read.
     .opens_at(Some("PreToolUse"))
@@ -120,10 +123,7 @@ fn answer(answer: &Answer) -> Reply {
         Some(reason) => return Reply::json(json!({ "cancel": true, "errorMessage": reason })),
         None => answer.input.as_ref().map(|input| match tool {
             "run_commands" => json!({ "commands": [input["command"]] }),
-            "read_files" => {
-                let others = batch(&input["file_paths"], &[]).into_iter().skip(1);
-                json!({ "files": batch(&input["file_path"], &[]).into_iter().chain(others).collect::<Vec<_>>() })
-            }
+            "read_files" => json!({ "files": input["file_paths"] }),
             _ => input.clone(),
         }),
     };

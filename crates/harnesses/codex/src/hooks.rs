@@ -4,7 +4,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
         Event::same("SessionStart", &[Can::Context]),
         Event::same("UserPromptSubmit", &[Can::Block, Can::Context]),
-        Event::same("PreToolUse", &[Can::Block, Can::Context]),
+        Event::same("PreToolUse", &[Can::Block, Can::Context, Can::Rewrite]),
         Event::same("PermissionRequest", &[Can::Block]),
         Event::same("PostToolUse", &[Can::Block, Can::Context]),
         Event::same("PreCompact", &[]),
@@ -15,30 +15,26 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Event::same("SessionEnd", &[]),
     ])
     .tools(&[
-        Tool::named("Edit", "apply_patch"),
+        Tool::named("Edit", "apply_patch").parts(Parts::Patch),
         Tool::named("Write", "apply_patch"),
+        Tool::named("Read", "view_image").keys(&[("file_path", "path")]),
         Tool::named("Agent", "spawn_agent"),
         Tool::named("Task", "spawn_agent"),
     ])
-    .read(Some(name_patched_file))
-    .answer(|answer| {
-        let mut answer = answer.clone();
-        // Its output schema is strict, and a bare `allow` counts as a failed hook.
-        if answer.permission() == Some("allow") {
-            answer.decision = Decision::None;
-        }
-        Reply::json(answer.standard())
-    })
+    .last_message(LastMessage::InPayload)
+    .answer(answer)
     .windows_shell(Shell::PowerShell);
 
-/// An edit arrives as the text of a patch. Scripts look for `file_path`, so that gets the patch's first file.
-fn name_patched_file(payload: &mut Value) -> bool {
-    let patch = payload["tool_input"]["command"].as_str().filter(|_| payload["tool_name"] == "apply_patch");
-    let file = patch.and_then(|patch| patch.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: ")));
-    if let Some((_, file)) = file {
-        payload["tool_input"]["file_path"] = json!(file.trim());
+/// A bare `allow` counts as a failed hook, and so does a new input without one. That `allow` approves nothing: the
+/// user's own rules still decide.
+fn answer(answer: &Answer) -> Reply {
+    let mut answer = answer.clone();
+    if answer.input.is_some() {
+        answer.decision = Decision::Allow;
+    } else if answer.permission() == Some("allow") {
+        answer.decision = Decision::None;
     }
-    true
+    Reply::json(answer.standard())
 }
 
 /// How long it really waits for a handler that asks for `timeout`.

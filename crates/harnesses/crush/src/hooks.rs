@@ -7,11 +7,15 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Read", "view"),
         Tool::named("Write", "write"),
         Tool::named("Edit", "edit"),
+        Tool::named("Edit", "multiedit").parts(Parts::List("edits")),
         Tool::named("MultiEdit", "multiedit"),
-        Tool::named("Edit", "multiedit"),
+        Tool::named("Write", "download"),
+        Tool::named("WebFetch", "download"),
+        Tool::named("LS", "ls"),
         Tool::named("Glob", "glob"),
         Tool::named("Grep", "grep"),
         Tool::named("WebFetch", "fetch"),
+        Tool::named("WebFetch", "agentic_fetch"),
         Tool::named("Agent", "agent"),
         Tool::named("Task", "agent"),
     ])
@@ -24,6 +28,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
             "updated_input": answer.input,
         }))
     })
+    .in_subagents(false)
     .opens_at(Some("PreToolUse"))
     // It has a POSIX shell built in.
     .windows_shell(Shell::Posix);

@@ -33,6 +33,7 @@ static INFO: Info = Info::new("crush", "Crush")
         "In a command, every `$UPPER_CASE` word is an argument that the user is asked for.",
         "It has git ignore `.crush/`, so project commands are committed only with `git add -f`.",
         "0.46.1 reads no skills from a project, and expands no variable in a server's arguments.",
+        "No hook runs for a subagent's tool calls.",
     ]);
 
 /// It runs `$(…)` in every field that it expands.

@@ -5,9 +5,9 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
         Event::named("SessionStart", "sessionStart", &[Can::Context]),
         Event::named("UserPromptSubmit", "beforeSubmitPrompt", &[Can::Block, Can::Context]),
-        Event::named("PreToolUse", "preToolUse", &[Can::Block, Can::Context]),
+        Event::named("PreToolUse", "preToolUse", &[Can::Block, Can::Context, Can::Rewrite]),
         Event::named("PostToolUse", "postToolUse", &[Can::Context]),
-        Event::named("PostToolUseFailure", "postToolUseFailure", &[]),
+        Event::named("PostToolUseFailure", "postToolUseFailure", &[Can::Context]),
         Event::named("SubagentStart", "subagentStart", &[]),
         Event::named("SubagentStop", "subagentStop", &[]),
         Event::named("PreCompact", "preCompact", &[]),
@@ -18,30 +18,61 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Bash", "Shell"),
         Tool::named("Write", "Write"),
         Tool::named("Edit", "Write"),
+        Tool::named("Write", "Delete"),
+        Tool::named("Edit", "Delete"),
+        Tool::named("Grep", "Grep").keys(&[("path", "file_path")]),
+        Tool::named("WebFetch", "Fetch"),
         Tool::named("Agent", "Task"),
         Tool::named("Task", "Task"),
     ])
     .mcp_tool("MCP:{tool}")
     // The user's hooks start in `~/.cursor`, so only the payload knows the project.
     .fields(&[("cwd", "/workspace_roots/0"), ("session_id", "/conversation_id"), ("tool_response", "/tool_output")])
-    .read(Some(|payload| {
-        if let Some(loops) = payload["loop_count"].as_u64() {
-            payload["stop_hook_active"] = json!(loops > 0);
-        }
-        true
-    }))
+    .read(Some(read))
     .answer(answer)
     .windows_shell(Shell::PowerShell);
+
+fn read(payload: &mut Value) -> bool {
+    if let Some(loops) = payload["loop_count"].as_u64() {
+        payload["stop_hook_active"] = json!(loops > 0);
+    }
+    // A tool's output is JSON in a string.
+    if let Some(Ok(output @ Value::Object(_))) = payload["tool_response"].as_str().map(str::parse) {
+        payload["tool_response"] = output;
+    }
+    // On Windows a folder is spelled `/c:/work`.
+    if let Some(folder) = payload["cwd"].as_str().and_then(|folder| folder.strip_prefix('/'))
+        && matches!(folder.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/', ..])
+    {
+        payload["cwd"] = json!(folder);
+    }
+    true
+}
 
 fn answer(answer: &Answer) -> Reply {
     let reason = answer.blocked();
     let mut reply = match answer.event.as_str() {
-        "PreToolUse" => json!({ "permission": answer.permission(), "user_message": reason, "agent_message": reason }),
+        "PreToolUse" if rewrites_content(answer) => {
+            let why = "A hook changed the text to write, which Cursor cannot apply, so the file was not written.";
+            json!({ "permission": "deny", "user_message": why, "agent_message": why })
+        }
+        "PreToolUse" => json!({
+            "permission": answer.permission(),
+            "user_message": reason,
+            "agent_message": reason,
+            "updated_input": answer.input,
+        }),
         "Stop" => json!({ "followup_message": reason }),
         _ => json!({ "continue": reason.and(Some(false)), "user_message": reason }),
     };
     reply["additional_context"] = json!(answer.context);
     Reply::json(reply)
+}
+
+/// Of a new input for Write it takes only the path, and would write the text that the hook meant to replace.
+fn rewrites_content(answer: &Answer) -> bool {
+    let Some(input) = &answer.input else { return false };
+    answer.payload["tool_name"] == "Write" && input["content"] != answer.payload["tool_input"]["content"]
 }
 
 /// Any of these faults voids all of `hooks.json`.

@@ -34,6 +34,8 @@ static INFO: Info = Info::new("cursor", "Cursor")
         "A command has no placeholder: its arguments are appended.",
         "A hook learns the name of an MCP tool but not of its server.",
         "Only the CLI has a status line.",
+        "It cannot apply new text for a file, so a hook that rewrites that text blocks the write.",
+        "Hooks see its `Delete` tool as Write and Edit. The keys of that tool were not checked.",
     ]);
 
 const MCP: Mcp = Mcp::STANDARD.stdio_type(Some("stdio")).cwd(true).vars(Vars::EnvBraces).expands(Field::ALL);

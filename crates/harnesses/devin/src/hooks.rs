@@ -5,7 +5,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     Tool::named("Read", "read"),
     Tool::named("Write", "write"),
     Tool::named("Edit", "edit"),
-    Tool::named("Edit", "apply_patch"),
+    Tool::named("Edit", "apply_patch").parts(Parts::Patch),
     Tool::named("Grep", "grep"),
     Tool::named("Glob", "glob"),
 ];

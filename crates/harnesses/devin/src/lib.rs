@@ -29,6 +29,7 @@ static INFO: Info = Info::new("devin", "Devin CLI")
         "A command is a skill that the model may invoke too, and `$ARGUMENTS` is not known to be filled in.",
         "A team's settings can forbid servers, and are not on disk.",
         "It imports other agents' loose hooks, skills and rules unless `read_config_from` says not to.",
+        "The keys of its file tools are not documented, and were not checked. Its list of tools may be longer.",
     ]);
 
 const MCP: Mcp = Mcp::STANDARD.type_key("transport").their_keys(&["disabled", "disabledTools"]);

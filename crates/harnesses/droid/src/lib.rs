@@ -8,17 +8,26 @@ const HOME: Root = Root::new("~/.factory").moved_by(&[Override::var("FACTORY_HOM
 const SHARED: Root = Root::new("~/.agents").moved_by(&[Override::var("FACTORY_HOME_OVERRIDE").then(".agents")]);
 const SYSTEM: Root = Root::each("/etc/factory", "/Library/Application Support/Factory", "C:/Program Files/Factory");
 
-const TOOLS: &[Tool] = &[
+/// The later tools exist only for some models, so a subagent does not name them.
+const TOOLS: &[Tool] = ALL_TOOLS.split_at(10).0;
+
+const EDIT: &[(&str, &str)] = &[("old_string", "old_str"), ("new_string", "new_str")];
+
+const ALL_TOOLS: &[Tool] = &[
     Tool::named("Bash", "Execute"),
     Tool::named("Read", "Read"),
     Tool::named("Write", "Create"),
-    Tool::named("Edit", "Edit").keys(&[("old_string", "old_str"), ("new_string", "new_str")]),
+    Tool::named("Edit", "Edit").keys(EDIT),
     Tool::named("LS", "LS"),
     Tool::named("Grep", "Grep"),
     Tool::named("Glob", "Glob"),
     Tool::named("Skill", "Skill"),
     Tool::named("WebFetch", "FetchUrl"),
     Tool::named("WebSearch", "WebSearch"),
+    Tool::named("Edit", "MultiEdit").keys(EDIT).parts(Parts::List("changes")),
+    Tool::named("MultiEdit", "MultiEdit"),
+    Tool::named("Edit", "ApplyPatch").parts(Parts::Patch),
+    Tool::named("Write", "ApplyPatch"),
 ];
 
 static PROTOCOL: Protocol = Protocol::STANDARD
@@ -33,7 +42,7 @@ static PROTOCOL: Protocol = Protocol::STANDARD
         Event::same("Stop", &[Can::Block]),
         Event::same("SessionEnd", &[]),
     ])
-    .tools(TOOLS)
+    .tools(ALL_TOOLS)
     .mcp_tool("{server}___{tool}");
 
 static INFO: Info = Info::new("droid", "Factory Droid")
@@ -51,7 +60,10 @@ static INFO: Info = Info::new("droid", "Factory Droid")
     .gates(&[
         "Its terminal UI starts no hook, MCP server or status line until the folder is trusted; `droid exec` does.",
     ])
-    .limits(&["`droid exec` does not fire UserPromptSubmit."]);
+    .limits(&[
+        "`droid exec` does not fire UserPromptSubmit.",
+        "Code that its `Script` tool runs was not checked against hooks.",
+    ]);
 
 const MCP: Mcp = Mcp::STANDARD.expands(&[Field::Env, Field::Headers]).their_keys(&["disabledTools"]);
 const COMMANDS: Commands = Commands::STANDARD.keys(&["description", "argument-hint"]);

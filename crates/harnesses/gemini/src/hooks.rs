@@ -1,18 +1,21 @@
 use tackroom_core::prelude::*;
 
+const FOLDER: (&str, &str) = ("path", "dir_path");
+
 pub(crate) const TOOLS: &[Tool] = &[
     Tool::named("Bash", "run_shell_command"),
     Tool::named("Read", "read_file"),
+    Tool::named("Read", "read_many_files").parts(Parts::List("include")),
     Tool::named("Write", "write_file"),
-    Tool::named("Edit", "replace"),
-    Tool::named("Glob", "glob"),
-    Tool::named("Grep", "grep_search"),
-    Tool::named("LS", "list_directory"),
+    Tool::named("Edit", "replace").keys(&[("replace_all", "allow_multiple")]),
+    Tool::named("Glob", "glob").keys(&[FOLDER]),
+    Tool::named("Grep", "grep_search").keys(&[FOLDER, ("glob", "include_pattern")]),
+    Tool::named("LS", "list_directory").keys(&[FOLDER]),
     Tool::named("WebFetch", "web_fetch"),
     Tool::named("WebSearch", "google_web_search"),
     Tool::named("TodoWrite", "write_todos"),
-    Tool::named("Skill", "activate_skill"),
-    Tool::named("Agent", "invoke_agent"),
+    Tool::named("Skill", "activate_skill").keys(&[("skill", "name")]),
+    Tool::named("Agent", "invoke_agent").keys(&[("subagent_type", "agent_name")]),
     Tool::named("Task", "invoke_agent"),
 ];
 
@@ -30,6 +33,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .tools(TOOLS)
     .mcp_tool("mcp_{server}_{tool}")
     .fields(&[("last_assistant_message", "/prompt_response"), ("tool_response", "/tool_response/llmContent")])
+    .last_message(LastMessage::InPayload)
     .answer(answer)
     .windows_shell(Shell::PowerShell)
     // "Command not found" denies the tool.

@@ -22,6 +22,7 @@ static INFO: Info = Info::new("jetbrains-copilot", "GitHub Copilot in JetBrains 
         "Only the user scope is served. It does read what is installed in a project's `.github/` for copilot-cli.",
         "It expands no variable, so a remote server cannot take a token from one.",
         "A command is a skill.",
+        "It was not checked whether a hook's new input is applied, nor whether a Stop hook gets the last message.",
     ]);
 
 // The entry goes to the MCP SDK as the options of its transport.

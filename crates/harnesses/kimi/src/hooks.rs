@@ -5,6 +5,7 @@ const PATH: &[(&str, &str)] = &[("file_path", "path")];
 pub(crate) const TOOLS: &[Tool] = &[
     Tool::named("Bash", "Bash"),
     Tool::named("Read", "Read").keys(PATH),
+    Tool::named("Read", "ReadMediaFile").keys(PATH),
     Tool::named("Write", "Write").keys(PATH),
     Tool::named("Edit", "Edit").keys(PATH),
     Tool::named("Glob", "Glob"),

@@ -1,6 +1,6 @@
 use tackroom_core::prelude::*;
 
-const PATH: &[(&str, &str)] = &[("file_path", "path")];
+const PATH: (&str, &str) = ("file_path", "path");
 
 pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
@@ -13,9 +13,16 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .tools(&[
         Tool::named("Bash", "execute_bash"),
         Tool::named("Bash", "execute_pwsh"),
-        Tool::named("Write", "fs_write").keys(PATH),
-        Tool::named("Edit", "str_replace").keys(PATH),
-        Tool::named("Edit", "fs_append").keys(PATH),
+        Tool::named("Bash", "control_bash_process"),
+        Tool::named("Read", "read_file").keys(&[PATH]),
+        Tool::named("Write", "fs_write").keys(&[PATH, ("content", "text")]),
+        Tool::named("Edit", "str_replace").keys(&[PATH, ("old_string", "oldStr"), ("new_string", "newStr")]),
+        Tool::named("Edit", "fs_append").keys(&[PATH, ("new_string", "text")]),
+        Tool::named("Write", "delete_file").keys(&[PATH, ("file_path", "targetFile")]),
+        Tool::named("Edit", "delete_file"),
+        Tool::named("Grep", "grep_search").keys(&[("pattern", "query")]),
+        Tool::named("Glob", "file_search").keys(&[("pattern", "query")]),
+        Tool::named("WebFetch", "web_fetch"),
     ])
     .mcp_tool("@{server}/{tool}")
     // A refusal in JSON does not block, and whatever is printed becomes context.

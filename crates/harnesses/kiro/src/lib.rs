@@ -23,6 +23,8 @@ static INFO: Info = Info::new("kiro", "Kiro")
         "The IDE ignores `KIRO_HOME`.",
         "Remote servers need streamable HTTP, and HTTPS unless they are on this machine.",
         "A custom agent sees servers and skills only where its own file includes them.",
+        "The user's hooks need the IDE 1.0.182 or the CLI 2.13.0.",
+        "The names and keys of its tools come from third parties' reports, and were not checked in Kiro.",
     ]);
 
 const MCP: Mcp = Mcp::STANDARD

@@ -21,6 +21,10 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Read", "view").keys(PATH),
         Tool::named("Write", "write_file").keys(PATH),
         Tool::named("Edit", "string_replace_lsp").keys(PATH),
+        Tool::named("Edit", "ast_smart_edit").keys(PATH),
+        Tool::named("Write", "delete_file").keys(PATH),
+        Tool::named("Edit", "delete_file"),
+        Tool::named("Write", "mkdir").keys(PATH),
         Tool::named("Glob", "find_files"),
         Tool::named("Grep", "search_content"),
     ])
@@ -30,6 +34,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("tool_response", "/tool_output"),
         ("last_assistant_message", "/assistant_message"),
     ])
+    .last_message(LastMessage::InPayload)
     // Only the exit status is heeded.
     .answer(|answer| answer.blocked().map(Reply::refusal).unwrap_or_default())
     .timeout(600_000);

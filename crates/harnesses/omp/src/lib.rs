@@ -3,6 +3,8 @@
 mod gates;
 mod roots;
 
+mod tools;
+
 use roots::{AGENT, BASE, SUBAGENTS};
 use tackroom_core::{
     family::{bridge, pi},
@@ -11,7 +13,8 @@ use tackroom_core::{
 
 static PROTOCOL: Protocol = bridge::PROTOCOL
     .events(&pi::events(bridge::GUARD, "session_stop"))
-    .tools(pi::TOOLS)
+    .tools(tools::ALL)
+    .last_message(LastMessage::InPayload)
     .mcp_tool("mcp__{server}_{tool}");
 
 static INFO: Info = Info::new("omp", "oh-my-pi")
@@ -33,7 +36,8 @@ static INFO: Info = Info::new("omp", "oh-my-pi")
         "In print mode a hook cannot refuse a prompt.",
         "A value in a server's `env` that is the name of a set variable is replaced by that variable's value.",
         "With `claude` in `enabledProviders`, or with CLAUDE_CONFIG_DIR set, it may load Claude Code's copy of a plugin too.",
-    ]);
+"Code that its `eval` tool runs passes a hook on Bash.",
+]);
 
 const MCP: Mcp = pi::MCP.expands(Field::ALL).defaults(true);
 
@@ -41,7 +45,7 @@ const MCP: Mcp = pi::MCP.expands(Field::ALL).defaults(true);
 const COMMANDS: Commands = pi::COMMANDS.defuse(&[("{{", r#"{{default "" "{{"}}"#)]);
 
 const SUBAGENT: Subagents =
-    Subagents::STANDARD.tool_list(ToolList::Commas("tools")).tools(pi::TOOLS).reserved(&["main", "sub"]);
+    Subagents::STANDARD.tool_list(ToolList::Commas("tools")).tools(tools::OF_SUBAGENTS).reserved(&["main", "sub"]);
 
 /// A rule file of our own, since a new `AGENTS.md` in its folder would hide the user's other instructions.
 fn instructions(cx: &Context<'_>, folder: &Location) -> Places {

@@ -18,12 +18,15 @@ pub(crate) static PROTOCOL: Protocol = bridge::PROTOCOL
         Tool::named("Bash", "exec"),
         Tool::named("Read", "read").keys(PATH),
         Tool::named("Write", "write").keys(PATH),
-        Tool::named("Edit", "edit").keys(PATH),
-        Tool::named("Edit", "apply_patch"),
+        Tool::named("Edit", "edit")
+            .keys(&[("file_path", "path"), ("old_string", "oldText"), ("new_string", "newText")])
+            .parts(Parts::List("edits")),
+        Tool::named("Edit", "apply_patch").parts(Parts::Patch),
         Tool::named("Write", "apply_patch"),
         Tool::named("WebFetch", "web_fetch"),
         Tool::named("WebSearch", "web_search"),
     ])
+    .last_message(LastMessage::InPayload)
     .mcp_tool("{server}__{tool}");
 
 /// The id of the extension for one surface, which is also its folder's name.

@@ -9,8 +9,10 @@ const AGENT: Root = Root::new("~/.pi/agent").moved_by(&[Override::var("PI_CODING
 const SESSIONS: Root = Root::new("~/.pi/agent/sessions")
     .moved_by(&[Override::var("PI_CODING_AGENT_SESSION_DIR"), Override::var("PI_CODING_AGENT_DIR").then("sessions")]);
 
-static PROTOCOL: Protocol =
-    bridge::PROTOCOL.events(&pi::events(bridge::GUARD_OR_ASK, "agent_before_settle")).tools(pi::TOOLS);
+static PROTOCOL: Protocol = bridge::PROTOCOL
+    .events(&pi::events(bridge::GUARD_OR_ASK, "agent_before_settle"))
+    .tools(pi::TOOLS)
+    .last_message(LastMessage::InPayload);
 
 static INFO: Info = Info::new("pi", "Pi")
     .aliases(&["pi-coding-agent"])

@@ -2,9 +2,11 @@ use tackroom_core::prelude::*;
 
 pub(crate) const TOOLS: &[Tool] = &[
     Tool::named("Bash", "run_shell_command"),
+    Tool::named("Bash", "monitor"),
     Tool::named("Read", "read_file"),
     Tool::named("Write", "write_file"),
     Tool::named("Edit", "edit"),
+    Tool::named("NotebookEdit", "notebook_edit"),
     Tool::named("Glob", "glob"),
     Tool::named("Grep", "grep_search"),
     Tool::named("LS", "list_directory"),
@@ -20,7 +22,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
         Event::same("SessionStart", &[Can::Context]),
         Event::same("UserPromptSubmit", &[Can::Block, Can::Context]),
-        Event::same("PreToolUse", &[Can::Block]),
+        Event::same("PreToolUse", &[Can::Block, Can::Ask]),
         Event::same("PermissionRequest", &[Can::Block]),
         Event::same("PostToolUse", &[Can::Block, Can::Context]),
         Event::same("PostToolUseFailure", &[]),
@@ -35,6 +37,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Event::same("SessionEnd", &[]),
     ])
     .tools(TOOLS)
+    .last_message(LastMessage::InPayload)
     .fields(&[("tool_response", "/tool_response/llmContent")])
     // UserPromptSubmit fires again after each tool result, with no prompt.
     .read(Some(|payload| payload["prompt"] != "" || !payload["submitted_prompt"].is_null()))

@@ -25,14 +25,20 @@ pub static RICH: Protocol = Protocol::STANDARD
         Event::same("PermissionRequest", &[Can::Block, Can::Rewrite]),
         Event::same("PostToolUse", &[Can::Context]),
         Event::same("Stop", &[Can::Block]),
+        Event::same("SessionEnd", &[]),
     ])
     .tools(&[
         Tool::named("Bash", "shell").keys(&[("command", "line")]),
         Tool::named("Write", "save"),
         Tool::named("Edit", "save"),
+        Tool::named("Edit", "patch").parts(Parts::Patch),
+        Tool::named("Edit", "replace")
+            .keys(&[("file_path", "path"), ("new_string", "after")])
+            .parts(Parts::List("edits")),
     ])
     .mcp_tool("{server}/{tool}")
     .fields(&[("cwd", "/roots/0")])
+    .last_message(LastMessage::InTranscript(|line| line["said"].as_str().map(str::to_owned)))
     .answer(plainly)
     .guard(Guard::ExitZero);
 
@@ -41,6 +47,7 @@ pub static POOR: Protocol = Protocol::STANDARD
     .events(&[
         Event::same("UserPromptSubmit", &[Can::Context]),
         Event::same("PreToolUse", &[Can::Block]),
+        Event::same("PostToolUse", &[Can::Context]),
         Event::same("Stop", &[]),
     ])
     .mcp_tool("MCP:{tool}")

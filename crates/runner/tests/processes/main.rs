@@ -11,7 +11,11 @@ macro_rules! cases {
 #[cfg(unix)]
 mod answers;
 #[cfg(unix)]
+mod edits;
+#[cfg(unix)]
 mod failures;
+#[cfg(unix)]
+mod features;
 #[cfg(unix)]
 mod launching;
 #[cfg(unix)]
@@ -37,8 +41,17 @@ fn main() -> std::process::ExitCode {
         let exe = host.path.iter().map(|folder| folder.join(&args[0])).find(|file| file.exists()).unwrap();
         return tackroom_runner::run(&args[1..], &host, &exe).into();
     }
-    let cases = [answers::CASES, failures::CASES, launching::CASES, real_shell::CASES, scripts::CASES, sessions::CASES]
-        .concat();
+    let cases = [
+        answers::CASES,
+        edits::CASES,
+        failures::CASES,
+        features::CASES,
+        launching::CASES,
+        real_shell::CASES,
+        scripts::CASES,
+        sessions::CASES,
+    ]
+    .concat();
     let trial = |(name, case): (&str, fn())| {
         Trial::test(name, move || {
             case();

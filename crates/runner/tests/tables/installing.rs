@@ -99,6 +99,7 @@ fn support_names_what_is_lost() {
             Event::same("UserPromptSubmit", &[Can::Block, Can::Context]),
             Event::same("PostToolUse", &[Can::Context]),
             Event::same("Stop", &[]),
+            Event::same("SubagentStop", &[]),
         ])
         .tools(&[Tool::named("Bash", "shell")])
         .opens_at(Some("UserPromptSubmit"));
@@ -106,16 +107,19 @@ fn support_names_what_is_lost() {
         handler["command"] = json!("x");
         let handler = handler.as_object().unwrap().clone();
         let hook = Hook { event: event.to_owned(), matcher: Some(matcher.to_owned()), handler };
-        support(&hook, protocol).map_or_else(|why| format!("no: {why}"), |notes| notes.join("; "))
+        support(&hook, protocol).map_or_else(
+            |why| format!("no: {why}"),
+            |notes| notes.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+        )
     };
     let rewake = json!({ "asyncRewake": true, "rewakeMessage": "m", "statusMessage": "s", "timeout": 1 });
     for (event, matcher, handler, expected) in [
         ("UserPromptSubmit", "(", json!({}), ""),
         ("PostToolUse", "Bash|Read", json!({}), ""),
         ("PostToolUse", "mcp__db__query", json!({}), ""),
-        ("PreToolUse", "", json!({}), "cannot add context or rewrite the input; ask becomes a block"),
-        ("Stop", "", json!({}), "cannot keep the agent going"),
-        ("Stop", "", rewake, "runs in the background, but cannot wake the agent (asyncRewake); ignores statusMessage"),
+        ("PreToolUse", "", json!({}), ""),
+        ("SubagentStop", "", json!({}), "cannot keep the agent going"),
+        ("Stop", "", rewake, "the agent waits for it, since it could not be woken later; ignores statusMessage"),
         ("SessionStart", "", json!({}), "runs at a session's first UserPromptSubmit, so its context arrives then"),
         ("SessionStart", "compact", json!({}), "no: it tells only of a session's start, which the matcher leaves out"),
         ("Setup", "", json!({}), "no: it has no Setup event"),
@@ -123,8 +127,8 @@ fn support_names_what_is_lost() {
         (
             "Stop",
             "",
-            json!({ "type": "http" }),
-            "no: only command hooks can run there, and this one has the type `http`",
+            json!({ "type": "agent" }),
+            "no: only command and http hooks can run there, and this one has the type `agent`",
         ),
     ] {
         assert_eq!(said(&PROTOCOL, event, matcher, handler), expected);

@@ -1,0 +1,112 @@
+//! A transcript in Claude Code's shape, for scripts that read `transcript_path`.
+//!
+//! Each event adds its own lines and nothing is read back, so the cost does not grow with the session.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, SeekFrom},
+};
+
+use serde_json::{Value, json};
+use tackroom_core::{
+    feature::hooks::{LAST_MESSAGE, TRANSCRIPT},
+    protocol::{Event, LastMessage, Protocol},
+};
+
+use crate::{
+    json,
+    payload::{Translated, text_of},
+    session::Session,
+};
+
+const ENDING: &str = ".jsonl";
+
+/// How much of the end of a harness's own transcript is searched: a little, and then more.
+const TAIL_BYTES: [u64; 2] = [32 << 10, 4 << 20];
+
+/// The events that add to a transcript, and the one that clears it.
+pub(crate) const EVENTS: &[&str] = &["UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd"];
+
+pub(crate) fn is_kept(protocol: &Protocol) -> bool {
+    !matches!(protocol.last_message, LastMessage::Unknown)
+}
+
+/// Gives the payload the model's last words and our transcript, as far as the plugin's hooks use them.
+pub(crate) fn supply(session: &Session<'_>, protocol: &Protocol, translated: &mut Translated) -> io::Result<()> {
+    let manifest = &session.plugin.manifest;
+    if manifest.uses(&TRANSCRIPT) || manifest.uses(&LAST_MESSAGE) {
+        fill_last_message(protocol, &mut translated.payload);
+    }
+    if !manifest.uses(&TRANSCRIPT) || !is_kept(protocol) {
+        return Ok(());
+    }
+
+    let path = json!(session.append(ENDING, &lines(translated))?.to_string_lossy());
+    for part in &mut translated.parts {
+        part.payload["transcript_path"] = path.clone();
+    }
+    translated.payload["transcript_path"] = path;
+    Ok(())
+}
+
+/// A plugin's own SessionEnd hook may leave a process behind that still reads the file. That one is pruned later.
+pub(crate) fn clear_at_end(session: &Session<'_>, event: &Event) {
+    let manifest = &session.plugin.manifest;
+    if event.ours == "SessionEnd" && manifest.uses(&TRANSCRIPT) && !manifest.has_hooks_on("SessionEnd") {
+        fs::remove_file(session.file(ENDING)).ok();
+        fs::remove_dir(session.folder()).ok();
+    }
+}
+
+fn lines(translated: &Translated) -> String {
+    let payload = &translated.payload;
+    let line = |role: &str, content: Value| {
+        let message = json!({ "role": role, "content": content });
+        let is_of_subagent = payload["agent_id"].is_string();
+        let entry = json!({
+            "type": role, "message": message, "isSidechain": is_of_subagent,
+            "sessionId": payload["session_id"], "cwd": payload["cwd"],
+        });
+        format!("{entry}\n")
+    };
+    let id = &payload["tool_use_id"];
+    let tool_use = |call: &Translated| json!({ "type": "tool_use", "id": id, "name": call.payload["tool_name"], "input": call.payload["tool_input"] });
+
+    match payload["hook_event_name"].as_str() {
+        Some("UserPromptSubmit") => line("user", payload["prompt"].clone()),
+        Some("PostToolUse") => {
+            let calls = if translated.parts.is_empty() { std::slice::from_ref(translated) } else { &translated.parts };
+            let result =
+                json!({ "type": "tool_result", "tool_use_id": id, "content": text_of(&payload["tool_response"]) });
+            line("assistant", calls.iter().map(tool_use).collect()) + &line("user", json!([result]))
+        }
+        Some("Stop") => {
+            line("assistant", json!([{ "type": "text", "text": text_of(&payload["last_assistant_message"]) }]))
+        }
+        _ => String::new(),
+    }
+}
+
+fn fill_last_message(protocol: &Protocol, payload: &mut Value) {
+    let LastMessage::InTranscript(message_in) = protocol.last_message else { return };
+    if payload["hook_event_name"] != "Stop" || payload["last_assistant_message"].is_string() {
+        return;
+    }
+
+    for length in TAIL_BYTES {
+        let Ok(tail) = tail(payload["transcript_path"].as_str().unwrap_or_default(), length) else { return };
+        if let Some(text) = tail.lines().rev().find_map(|line| message_in(&json::parse(line).ok()?)) {
+            payload["last_assistant_message"] = json!(text);
+            return;
+        }
+    }
+}
+
+fn tail(path: &str, length: u64) -> io::Result<String> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
+
+    let mut bytes = Vec::new();
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
