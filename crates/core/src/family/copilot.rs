@@ -7,18 +7,20 @@ use crate::{
     Context, Layout, Location, Root,
     dialect::{GlobForm, Rules, Subagents, ToolList},
     layout::{HookCall, Hooks, Places},
-    protocol::{Answer, Can, Event, Guard, Protocol, Reply, Shell, Tool},
+    protocol::{Answer, Can, Event, Guard, LastMessage, Parts, Protocol, Reply, Shell, Tool},
 };
 
 const PATH: &[(&str, &str)] = &[("file_path", "path")];
 const FILE_PATH: &[(&str, &str)] = &[("file_path", "filePath")];
+const REPLACEMENT: &[(&str, &str)] =
+    &[("file_path", "filePath"), ("old_string", "oldString"), ("new_string", "newString")];
 
 /// The hooks of all three agents. Events are in camel case, the one spelling that each of them loads.
 pub static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
         Event::named("SessionStart", "sessionStart", &[Can::Context]),
         Event::named("UserPromptSubmit", "userPromptSubmitted", &[Can::Context]),
-        Event::named("PreToolUse", "preToolUse", &[Can::Block, Can::Context]),
+        Event::named("PreToolUse", "preToolUse", &[Can::Block, Can::Context, Can::Rewrite]),
         Event::named("PostToolUse", "postToolUse", &[Can::Context]),
         Event::named("PostToolUseFailure", "postToolUseFailure", &[]),
         Event::named("PermissionRequest", "permissionRequest", &[]),
@@ -44,17 +46,15 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
             ("old_string", "old_str"),
             ("new_string", "new_str"),
         ]),
-        Tool::named("Edit", "replace_string_in_file").keys(&[
-            ("file_path", "filePath"),
-            ("old_string", "oldString"),
-            ("new_string", "newString"),
-        ]),
+        Tool::named("Edit", "replace_string_in_file").keys(REPLACEMENT),
         Tool::named("Edit", "insert_edit_into_file").keys(FILE_PATH),
-        Tool::named("Edit", "multi_replace_string_in_file"),
-        Tool::named("Edit", "apply_patch"),
+        Tool::named("Edit", "multi_replace_string_in_file").keys(REPLACEMENT).parts(Parts::List("replacements")),
+        Tool::named("Edit", "apply_patch").parts(Parts::Patch),
         Tool::named("Write", "apply_patch"),
         Tool::named("Grep", "grep"),
         Tool::named("Grep", "grep_search").keys(&[("pattern", "query"), ("glob", "includePattern")]),
+        Tool::named("Grep", "rg"),
+        Tool::named("Bash", "write_bash").keys(&[("command", "input")]),
         Tool::named("Glob", "glob"),
         Tool::named("Glob", "file_search").keys(&[("pattern", "query")]),
         Tool::named("WebFetch", "web_fetch"),
@@ -75,6 +75,7 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
         ("tool_response", "/toolResult/textResultForLlm"),
     ])
     .read(Some(read))
+    .last_message(LastMessage::InTranscript(message_in))
     .answer(answer)
     .windows_shell(Shell::PowerShell)
     // For the terminal agent, any failing hook denies the tool.
@@ -100,6 +101,9 @@ fn command_of_task(task: &Value) -> String {
     let mut words = Vec::from_iter(task["command"].as_str());
     words.extend(task["args"].as_array().into_iter().flatten().filter_map(Value::as_str));
     words.join(" ")
+/// The model's text in a line of `events.jsonl`.
+fn message_in(line: &Value) -> Option<String> {
+    if line["type"] == "assistant.message" { line["data"]["content"].as_str().map(str::to_owned) } else { None }
 }
 
 /// One editor agent has the plugin format's payloads and wants its nesting. The other two send their time as a number,
@@ -115,8 +119,11 @@ fn answer(answer: &Answer) -> Reply {
     }
     let (at_tool, elsewhere) =
         if answer.permission().is_some() { (answer.blocked(), None) } else { (None, answer.blocked()) };
+    // One editor may ignore a new input, and an approval was meant for that input alone.
+    let permission = if answer.input.is_some() { None } else { answer.permission() };
     Reply::json(json!({
-        "permissionDecision": answer.permission(),
+        "permissionDecision": permission,
+        "modifiedArgs": answer.input,
         "permissionDecisionReason": at_tool,
         "decision": elsewhere.and(Some("block")),
         "reason": elsewhere,

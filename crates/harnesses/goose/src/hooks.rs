@@ -24,6 +24,8 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .answer(|answer| {
         Reply::json(json!({ "decision": answer.blocked().and(Some("block")), "reason": answer.blocked() }))
     })
+    .in_subagents(false)
+    .tool_output(false)
     .windows_shell(Shell::Posix);
 
 pub(crate) fn file(calls: &[HookCall]) -> Value {

@@ -42,7 +42,7 @@ fn every_form_of_answer_is_read() {
         (shell("PreToolUse", r#"echo '{"decision":"approve"}'; echo no >&2; exit 2"#), block("no")),
         (shell("PreToolUse", "echo chatter; echo more >&2"), json!({})),
         (shell("SessionStart", "echo hello"), json!({ "context": "hello" })),
-        (shell("UserPromptSubmit", "echo '{not json'"), json!({ "context": "{not json" })),
+        (shell("UserPromptSubmit", "echo '[not json'"), json!({ "context": "[not json" })),
         (permission("deny", "no"), block("no")),
         (permission("ask", "sure?"), json!({ "decision": "Ask", "reason": "sure?" })),
         (permission("allow", ""), json!({ "decision": "Allow" })),
