@@ -101,6 +101,8 @@ fn command_of_task(task: &Value) -> String {
     let mut words = Vec::from_iter(task["command"].as_str());
     words.extend(task["args"].as_array().into_iter().flatten().filter_map(Value::as_str));
     words.join(" ")
+}
+
 /// The model's text in a line of `events.jsonl`.
 fn message_in(line: &Value) -> Option<String> {
     if line["type"] == "assistant.message" { line["data"]["content"].as_str().map(str::to_owned) } else { None }
