@@ -83,6 +83,10 @@ pub fn open(request: &Request, git: &Git) -> Result<Opened, Error> {
 
 impl Opened {
     fn new(mut source: Brought) -> Result<Self, Error> {
+        if matches!(source.origin.place, Place::Harness(_)) {
+            return Ok(Self { source, pinned: None, marketplace: None, problems: Vec::new(), needs_choice: false });
+        }
+
         let is_open = source.origin.entry.is_none();
         let mut problems = Vec::new();
         let marketplace = match marketplace::read(&source.root) {
@@ -155,6 +159,11 @@ impl Opened {
             return Err(Error::new(ErrorKind::Usage, format!("{origin} is a marketplace")).with_hint(hint));
         }
         let settings = Settings { fallback_name: origin.folder_name(), ..Settings::default() };
+        if matches!(origin.place, Place::Harness(_)) {
+            let origin = origin.clone();
+            return Ok(Fetched { tree: Tree::new(), problems: Vec::new(), settings, origin, commit: None, keep: None });
+        }
+
         let mut fetched = fetched(&self.source, settings, origin.clone(), git)?;
         fetched.problems.extend(self.problems.iter().cloned());
         Ok(fetched)

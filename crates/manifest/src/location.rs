@@ -116,6 +116,7 @@ impl Location {
         let (address, reference) = match &origin.place {
             Place::Folder(folder) => (self.spell_folder(&real(folder)), None),
             Place::Git { url, reference } => (url.clone(), reference.clone()),
+            Place::Harness(_) => (origin.place.to_string(), None),
         };
         let prefix = origin.entry.as_ref().map(|entry| format!("{entry}@")).unwrap_or_default();
         let with_text = |text: String| Typed { text, reference: reference.clone(), path: origin.subfolder.clone() };

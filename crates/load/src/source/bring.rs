@@ -43,6 +43,9 @@ impl Brought {
 
         let (top, checkout) = match &origin.place {
             Place::Folder(folder) => (real_folder(folder)?, None),
+            Place::Harness(_) => {
+                return Ok(Self { origin, root: PathBuf::new(), boundary: PathBuf::new(), checkout: None });
+            }
             Place::Git { .. } => {
                 let checkout = fetch_commit(request, &path, git)?;
                 (checkout.top.clone(), Some(Arc::new(checkout)))

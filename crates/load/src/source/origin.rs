@@ -20,7 +20,10 @@ pub struct Origin {
     pub entry: Option<String>,
 }
 
-/// A folder or a repository.
+/// What a source starts with that names a harness.
+pub(super) const HARNESS_PREFIX: &str = "import:";
+
+/// A folder, a repository, or a harness's own set-up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Place {
@@ -34,6 +37,8 @@ pub enum Place {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         reference: Option<String>,
     },
+    /// The harness with this id. It has no files here: only the engine can tell the user's pieces from tackroom's.
+    Harness(String),
 }
 
 impl Origin {
@@ -70,6 +75,7 @@ impl Origin {
         let path = match (subfolder, &self.place) {
             (Some(path), _) => path,
             (None, Place::Folder(folder)) => folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            (None, Place::Harness(id)) => format!("from-{id}"),
             (None, Place::Git { url, .. }) => url.trim_end_matches('/').trim_end_matches(".git").to_owned(),
         };
         path.rsplit(['/', ':']).find(|name| !name.is_empty()).unwrap_or_default().into()
@@ -81,12 +87,13 @@ impl Place {
         match self {
             Self::Folder(folder) => url::of_folder(folder),
             Self::Git { url, .. } => url.clone(),
+            Self::Harness(id) => format!("{HARNESS_PREFIX}{id}"),
         }
     }
 
     pub(super) fn reference(&self) -> Option<&str> {
         match self {
-            Self::Folder(_) => None,
+            Self::Folder(_) | Self::Harness(_) => None,
             Self::Git { reference, .. } => reference.as_deref(),
         }
     }
@@ -97,7 +104,7 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(folder) => f.write_str(&names::printable(&folder.to_string_lossy())),
-            Self::Git { url, .. } => f.write_str(&names::printable(url)),
+            Self::Git { .. } | Self::Harness(_) => f.write_str(&names::printable(&self.url())),
         }
     }
 }

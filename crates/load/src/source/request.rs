@@ -9,6 +9,7 @@ use tackroom_core::{Error, ErrorKind, Host};
 
 use super::{
     known,
+    origin::HARNESS_PREFIX,
     origin::{Origin, Place},
     url::{self, Url},
 };
@@ -29,10 +30,14 @@ pub struct Request {
 
 impl Request {
     /// Reads `[NAME@]SOURCE[#REF][:SUBFOLDER]` or `SOURCE@SKILL[#REF]`. SOURCE is a folder, `owner/repo[/folder]`, a
-    /// git URL, or the address of a page on a forge.
+    /// git URL, or the address of a page on a forge. `import:ID` is a harness's own set-up.
     ///
     /// A folder that exists, counted from `cwd`, wins over every other reading.
     pub fn parse(text: &str, cwd: &Path) -> Result<Self, Error> {
+        if let Some(id) = text.strip_prefix(HARNESS_PREFIX).filter(|id| names::is_plugin_name(id)) {
+            return Ok(Origin { place: Place::Harness(id.to_owned()), subfolder: None, entry: None }.into());
+        }
+
         let as_written = match split_name(text, cwd) {
             Some((name, source)) => Self::parse_source(source, cwd).map(|request| request.entry(name)),
             None => Self::parse_source(text, cwd),
