@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use tackroom_core::{
     Backend, Info, Platform, Scope, Surface,
+    feature::{self, Reader},
     layout::CommandRoute,
     protocol::{Can, Event},
 };
@@ -51,6 +52,32 @@ pub struct HookEvent {
     pub first_only: bool,
     /// What a hook's answer can do there: `block`, `ask`, `context`, `rewrite`.
     pub can: Vec<&'static str>,
+}
+
+/// A feature of Claude Code that a harness loses on one surface.
+#[derive(Serialize)]
+pub(crate) struct Loss {
+    feature: &'static str,
+    surface: Surface,
+    note: String,
+}
+
+/// What is lost on each surface, at the first scope that serves it.
+pub(crate) fn losses(backend: &dyn Backend) -> Vec<Loss> {
+    let scopes = both_scopes(Path::new("."));
+    let on_each_platform = |scope| Platform::ALL.iter().map(move |platform| bare_layout(backend, *platform, scope));
+    let layouts: Vec<_> = scopes.iter().flat_map(on_each_platform).flatten().collect();
+
+    let mut losses = Vec::new();
+    for feature in feature::all() {
+        for &surface in feature.surfaces {
+            let Some(layout) = layouts.iter().find(|layout| layout.serves(surface).is_ok()) else { continue };
+            if let Some(note) = feature.loss(&Reader { info: backend.info(), layout, surface }) {
+                losses.push(Loss { feature: feature.id, surface, note: note.text });
+            }
+        }
+    }
+    losses
 }
 
 pub(crate) fn support(backend: &dyn Backend) -> Vec<Support> {

@@ -246,6 +246,7 @@ impl Serialize for Harness {
         map.serialize_entry("support", &self.support())?;
         map.serialize_entry("native_hooks", &self.runs_hooks_natively())?;
         map.serialize_entry("events", &self.events())?;
+        map.serialize_entry("losses", &capabilities::losses(self.0))?;
         map.serialize_entry("gates", info.gates)?;
         map.serialize_entry("limits", info.limits)?;
         map.end()

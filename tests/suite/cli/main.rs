@@ -7,6 +7,8 @@ mod heal;
 #[cfg(target_os = "linux")]
 mod launcher;
 #[cfg(unix)]
+mod prompts;
+#[cfg(unix)]
 mod released;
 mod shell;
 #[cfg(unix)]

@@ -173,10 +173,15 @@ fn every_written_path_lies_under_an_entry_of_the_registry() {
         let entries: Vec<_> =
             entries.map(|entry| world.machine.project().join(entry.path.replace("<plugin>", SAMPLE))).collect();
 
+        let own_folders = [world.path(".tackroom"), tackroom::__private::own_folder(&world.host)];
         let changed = report.plugins[0].changes.iter().map(|change| change.path.as_path());
         for path in changed.chain(written(&report, id).map(|(_, path)| path)) {
             let is_listed = entries.iter().any(|entry| path.starts_with(entry));
-            assert!(is_listed || path.starts_with(world.path(".tackroom")), "no entry covers {}", path.display());
+            assert!(
+                is_listed || own_folders.iter().any(|own| path.starts_with(own)),
+                "no entry covers {}",
+                path.display()
+            );
         }
     });
 }

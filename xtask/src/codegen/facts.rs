@@ -24,6 +24,7 @@ pub struct Facts {
     pub support: Vec<Cell>,
     pub native_hooks: bool,
     pub events: Vec<Event>,
+    pub losses: Vec<Loss>,
     pub gates: Vec<String>,
     pub limits: Vec<String>,
 }
@@ -120,4 +121,11 @@ pub fn how_known(evidence: &str) -> &'static str {
         "docs" => "taken from its docs",
         _ => "reported by others",
     }
+}
+
+#[derive(Deserialize)]
+pub struct Loss {
+    pub feature: String,
+    pub surface: String,
+    pub note: String,
 }

@@ -3,6 +3,7 @@
 pub mod binary;
 pub mod crates;
 mod facts;
+mod features;
 mod lists;
 mod markdown;
 mod page;

@@ -1,7 +1,8 @@
-//! `docs/support.md`: every harness by surface, and by hook event.
+//! `docs/support.md`: every harness by surface, by hook event and by feature.
 
 use super::{
     facts::Facts,
+    features,
     markdown::{Page, prose},
 };
 
@@ -26,6 +27,8 @@ pub fn render(harnesses: &[Facts]) -> String {
     surfaces(&mut page, harnesses, "project");
     page.heading("Hook events");
     events(&mut page, harnesses);
+    page.heading("Features");
+    features::render(&mut page, harnesses);
     page.finish()
 }
 

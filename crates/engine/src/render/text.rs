@@ -16,6 +16,8 @@ pub fn description(prompt: &Prompt, notes: &mut Vec<Note>) -> String {
     let mut lines = prompt.body.lines().map(|line| line.trim_start_matches(['#', ' ']));
     let given = text_at("description").or_else(|| lines.find(|line| !line.trim().is_empty())).unwrap_or(&prompt.name);
 
+    // No harness fills in a description, and a first line may hold a placeholder.
+    let given = given.replace("$ARGUMENTS", "<arguments>");
     // Claude Code shows the model both.
     let when = text_at("when_to_use").unwrap_or_default();
     let mut line = given.split_whitespace().chain(when.split_whitespace()).collect::<Vec<_>>().join(" ");

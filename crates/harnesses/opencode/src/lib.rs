@@ -29,6 +29,8 @@ static INFO: Info = Info::new("opencode", "OpenCode")
         "With hooks installed, its next start waits for an npm install of its plugin library: over a minute when offline.",
         "A hook cannot ask the user, so a question blocks the call.",
         "A Stop hook cannot keep `opencode run` going, which exits when the turn ends.",
+        "It asks before the model reads a file in tackroom's copy of a user's plugin, which lies outside the project.",
+        "It runs an inline shell command that you type among a command's arguments, as it does for your own commands.",
         "A subagent's tool limit covers built-in and MCP tools, but not every custom tool.",
     ]);
 

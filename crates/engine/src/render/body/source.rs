@@ -71,7 +71,9 @@ impl Source<'_> {
 
     /// The file of the plugin that a link leads to, if the skill's copy lacks it.
     fn left_behind(&self, link: &str) -> Option<String> {
-        if link.starts_with('/') || !(link.starts_with("../") || link.ends_with("/SKILL.md")) {
+        // A bare `../` is more often a `cd` in the user's project.
+        let leads_up = link.starts_with("../") && !link.trim_matches(['.', '/']).is_empty();
+        if link.starts_with('/') || !(leads_up || link.ends_with("/SKILL.md")) {
             return None;
         }
 
