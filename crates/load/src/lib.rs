@@ -25,7 +25,7 @@ mod uses;
 
 pub use builder::Builder;
 pub use loader::{all_pieces, drop_unneeded, has_options, load, name, refused_options};
-pub use names::{sounds_secret, suggestion};
+pub use names::{sounds_secret, suggestion, tidy_plugin_name};
 pub use settings::Settings;
 pub use template::template;
 pub use tree::{embedded_tree, is_litter, read, read_tree};

@@ -59,7 +59,7 @@ pub(crate) fn is_plugin_name(name: &str) -> bool {
 }
 
 /// The nearest plugin name to a folder's name.
-pub(crate) fn tidy_plugin_name(folder: &str) -> Option<String> {
+pub fn tidy_plugin_name(folder: &str) -> Option<String> {
     if is_plugin_name(folder) {
         return Some(folder.into());
     }

@@ -7,7 +7,7 @@ use tackroom_load::source::{self, Git, Origin, Place};
 
 use crate::PluginBuilder;
 
-/// A plugin to install: a Claude Code tree or an Agent Plugins 1.0 tree.
+/// A plugin to install: a tree in one of the plugin formats that tackroom reads, or a plain folder of skills.
 ///
 /// It comes from a folder, from [`embed!`](crate::embed), from [`Plugin::builder`], or from a
 /// [`Catalog`](crate::Catalog). In its servers and hooks, `${TACKROOM_PROGRAM}` is the installing binary.

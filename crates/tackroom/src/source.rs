@@ -5,8 +5,10 @@ use tackroom_load::source::{self, Git, Opened, Request};
 
 use crate::Plugin;
 
-/// Where plugins live, as a user would type it: a folder, `owner/repo`, a git URL, or `NAME@` one of those for an entry
-/// of a marketplace. All but folders take the `git` feature.
+/// Where plugins live, as a user would type it: a folder, `owner/repo[/folder]`, a git URL, or a page of a forge.
+///
+/// `NAME@` before one of those is an entry of a marketplace, and `@NAME` after one is a single skill. All but folders
+/// take the `git` feature.
 #[derive(Clone)]
 pub struct Source {
     text: String,
@@ -35,7 +37,7 @@ impl Source {
     }
 
     pub(crate) fn open(&self, job: &Job) -> Result<Catalog, Error> {
-        let request = Request::parse(&self.text, &job.host.cwd)?;
+        let request = Request::parse_on(&self.text, &job.host)?;
         let request = self.reference.iter().fold(request, Request::reference);
         let request = self.subfolder.iter().fold(request, Request::subfolder);
         let git = job.git();
@@ -74,12 +76,14 @@ impl Catalog {
             .collect()
     }
 
-    /// Whether it is a marketplace and no entry was named, so that [`plugin`](Self::plugin) needs one.
+    /// Whether it is a marketplace of several plugins and no entry was named, so that [`plugin`](Self::plugin) needs one.
     pub fn needs_choice(&self) -> bool {
         self.opened.needs_choice()
     }
 
-    /// The plugin of one entry, or with none the one that the source names. An entry in another repository is fetched.
+    /// The plugin of one entry, or with none the one that the source names. An entry that lives elsewhere is fetched.
+    ///
+    /// `skills/NAME` means that one skill, from anywhere in the source.
     pub fn plugin(&self, entry: Option<&str>) -> Result<Plugin, Error> {
         Ok(Plugin(self.opened.plugin(entry, &self.git)?.into()))
     }

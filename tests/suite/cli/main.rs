@@ -1,5 +1,6 @@
 //! The command line, run as a process on scratch machines.
 
+mod choosing;
 mod commands;
 mod docs;
 mod doctor;
@@ -10,6 +11,7 @@ mod launcher;
 mod prompts;
 #[cfg(unix)]
 mod released;
+mod servers;
 mod shell;
 #[cfg(unix)]
 mod sources;

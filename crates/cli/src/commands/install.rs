@@ -1,6 +1,7 @@
-use tackroom::{Error, Tackroom, commands::Changes};
+use tackroom::{Error, Plugin, Tackroom, commands::Changes};
 
 use super::{
+    picker,
     source::{self, Location, Options},
     usage,
 };
@@ -31,8 +32,9 @@ impl Common {
 
 #[derive(clap::Args)]
 pub struct Install {
-    /// A folder, owner/repo, a git URL, or NAME@ one of those. With `--project` and none: what the project records
-    source: Option<String>,
+    /// A folder, owner/repo, a git URL or a pasted page; NAME@SOURCE for an entry of a marketplace, SOURCE@NAME for
+    /// one skill. With `--project` and none: what the project records
+    source: Vec<String>,
     #[command(flatten)]
     location: Location,
     /// Every entry of a marketplace
@@ -45,7 +47,7 @@ pub struct Install {
 impl Install {
     pub fn run(self, tackroom: Tackroom) -> anyhow::Result<bool> {
         let (tackroom, target) = (self.common.apply(tackroom)?, &self.common.changes.target);
-        let Some(source) = &self.source else {
+        if self.source.is_empty() {
             if !target.project && target.dir.is_none() {
                 return Err(usage(
                     "there is nothing to install",
@@ -54,15 +56,38 @@ impl Install {
                 .into());
             }
             return ui::report(&tackroom.install_recorded()?, target.json);
-        };
-        let catalog = self.location.open(&tackroom, source)?;
+        }
+        if self.source.len() > 1 && self.location.is_given() {
+            return Err(usage("`--ref` and `--path` fit only one source", "write each as SOURCE#REF:FOLDER").into());
+        }
+
+        let mut plugins = Vec::new();
+        let mut is_whole = true;
+        for source in &self.source {
+            match self.plugins_of(&tackroom, source) {
+                Ok((found, has_all)) => {
+                    plugins.extend(found);
+                    is_whole &= has_all;
+                }
+                Err(error) if self.source.len() == 1 => return Err(error),
+                Err(error) => {
+                    ui::say(&format!("error: {error}"));
+                    is_whole = false;
+                }
+            }
+        }
+        Ok(!plugins.is_empty() && ui::report(&tackroom.install_all(&plugins)?, target.json)? && is_whole)
+    }
+
+    /// The plugins that one source means, and whether all of them could be had.
+    fn plugins_of(&self, tackroom: &Tackroom, source: &str) -> anyhow::Result<(Vec<Plugin>, bool)> {
+        let catalog = self.location.open(tackroom, source)?;
         let entries = match catalog.listings() {
             listings if self.all && !listings.is_empty() => listings,
-            _ if catalog.needs_choice() => source::pick(&catalog, target.json)?,
-            _ => return ui::report(&tackroom.install(&catalog.plugin(None)?)?, target.json),
+            listings if catalog.needs_choice() => picker::pick(listings, self.common.changes.target.json)?,
+            _ => return Ok((vec![catalog.plugin(None)?], true)),
         };
-        let (plugins, is_whole) = source::plugins_of(&catalog, &entries);
-        Ok(!plugins.is_empty() && ui::report(&tackroom.install_all(&plugins)?, target.json)? && is_whole)
+        Ok(source::plugins_of(&catalog, &entries))
     }
 }
 

@@ -5,6 +5,7 @@ pub mod demo;
 pub mod inspect;
 pub mod install;
 pub mod mcp;
+mod picker;
 mod source;
 pub mod uninstall;
 

@@ -1,4 +1,4 @@
-//! From what the user typed to plugins: the source, its options, and the choice among a marketplace's entries.
+//! From what the user typed to plugins: the source, its options, and the plugins of a marketplace.
 
 use tackroom::{Catalog, Error, Listing, Plugin, Source, Tackroom};
 
@@ -16,6 +16,10 @@ pub struct Location {
 }
 
 impl Location {
+    pub fn is_given(&self) -> bool {
+        self.reference.is_some() || self.path.is_some()
+    }
+
     pub fn open(&self, tackroom: &Tackroom, text: &str) -> Result<Catalog, Error> {
         let source = self.reference.iter().fold(Source::new(text), Source::reference);
         tackroom.open(&self.path.iter().fold(source, Source::subfolder))
@@ -47,40 +51,4 @@ pub fn plugins_of(catalog: &Catalog, entries: &[Listing]) -> (Vec<Plugin>, bool)
     let plugins: Vec<_> = entries.iter().filter_map(fetch).collect();
     let is_whole = plugins.len() == entries.len();
     (plugins, is_whole)
-}
-
-/// Has the user pick among a marketplace's entries. Without a terminal they are listed, and that is wrong usage.
-pub fn pick(catalog: &Catalog, json: bool) -> anyhow::Result<Vec<Listing>> {
-    let listings = catalog.listings();
-    let width = listings.iter().map(|entry| entry.name.len()).max().unwrap_or_default();
-    let line = |entry: &Listing| {
-        let about: String = entry
-            .description
-            .iter()
-            .flat_map(|text| text.lines().next().unwrap_or_default().chars().take(80))
-            .collect();
-        format!("{:width$}  {about}", entry.name).trim_end().to_owned()
-    };
-    let no_choice =
-        || usage("the source is a marketplace, and no plugin was named", "use NAME@SOURCE for one entry, or `--all`");
-    if !ui::can_ask() {
-        let text = listings.iter().map(|entry| line(entry) + "\n").collect::<String>();
-        ui::print(&if json {
-            serde_json::to_string_pretty(&listings)? + "\n"
-        } else {
-            tackroom::__private::printable(&text)
-        })?;
-        return Err(no_choice().into());
-    }
-    listings.iter().enumerate().for_each(|(index, entry)| ui::say(&format!("{:4}  {}", index + 1, line(entry))));
-    let answer =
-        ui::ask("Which ones? Give numbers or names:").filter(|answer| !answer.is_empty()).ok_or_else(no_choice)?;
-    let picked = answer.split([' ', ',']).filter(|word| !word.is_empty()).map(|word| {
-        let by_number = word.parse::<usize>().ok().and_then(|number| listings.get(number.checked_sub(1)?));
-        let entry = by_number.or_else(|| listings.iter().find(|entry| entry.name == word));
-        entry
-            .cloned()
-            .ok_or_else(|| usage(format!("`{word}` is not in the list"), "give a number or a name from it").into())
-    });
-    picked.collect()
 }
