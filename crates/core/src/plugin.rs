@@ -59,6 +59,14 @@ pub struct Plugin {
     pub problems: Vec<Problem>,
 }
 
+impl Plugin {
+    /// The text that is always in the context of this harness.
+    pub fn instructions_for(&self, harness: &str) -> Option<&str> {
+        let own = self.foreign.instructions.as_ref().filter(|own| own.harness == harness);
+        self.instructions.as_deref().or(own.map(|own| own.text.as_str()))
+    }
+}
+
 /// What a plugin in one harness's own format has that works only there. Each part names that harness by its id.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Foreign {
@@ -121,6 +129,8 @@ pub struct ForeignText {
 pub struct ForeignSettings {
     /// The harness.
     pub harness: &'static str,
+    /// The name of the manifest's file.
+    pub manifest: &'static str,
     /// The manifest's keys.
     pub keys: Map<String, Value>,
     /// The files in [`Plugin::files`] that the harness reads from beside its manifest.

@@ -48,7 +48,12 @@ fn programs(plugin: &Plugin) -> Vec<String> {
         for command in hook.commands() {
             found.add(&format!("hook {}, in {} alone", hook.event, hook.harness), command);
         }
-        found.search(&format!("hook {}, in {} alone", hook.event, hook.harness), &hook.entry);
+        if let Some(url) = hook.entry["url"].as_str() {
+            found.add(&format!("hook {}, in {} alone", hook.event, hook.harness), &format!("calls {url}"));
+        }
+    }
+    for own in &plugin.foreign.keys {
+        found.search(&format!("{} {}, in {} alone", own.surface, own.piece, own.harness), &own.keys.clone().into());
     }
     for module in plugin.hook_extras.get("modules").map(json::one_or_many).unwrap_or_default() {
         found.add("hook module", &json::scalar_text(module).unwrap_or_else(|| module.to_string()));

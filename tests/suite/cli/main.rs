@@ -4,6 +4,8 @@ mod choosing;
 mod commands;
 mod docs;
 mod doctor;
+#[cfg(unix)]
+mod formats;
 mod heal;
 #[cfg(target_os = "linux")]
 mod launcher;

@@ -81,7 +81,7 @@ pub fn place<'a>(ground: &Ground<'a>, recognisers: &Recognisers<'_>) -> Placemen
     }
 
     let plugin = ground.plugin;
-    if plugin.instructions.is_some() || !plugin.rules.is_empty() {
+    if plugin.instructions.is_some() || plugin.foreign.instructions.is_some() || !plugin.rules.is_empty() {
         placement.instructions = instructions::place(ground);
     }
     for rule in &plugin.rules {

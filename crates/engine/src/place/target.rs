@@ -50,7 +50,7 @@ impl Target {
     }
 
     pub fn takes_instructions(&self, plugin: &Plugin) -> bool {
-        plugin.instructions.is_some() && self.takes_piece(Surface::Instructions, &plugin.name)
+        plugin.instructions_for(self.id()).is_some() && self.takes_piece(Surface::Instructions, &plugin.name)
     }
 
     pub fn takes(&self, surface: Surface) -> bool {

@@ -173,7 +173,7 @@ impl Renderer<'_> {
     }
 
     /// Harnesses that read one hooks file share it, and its calls name the first of them, even after that one has left.
-    fn shared_hook_owner(&self, target: &Target, route: &Hooks) -> &'static str {
+    pub(super) fn shared_hook_owner(&self, target: &Target, route: &Hooks) -> &'static str {
         let file_of = |route: &Hooks| match route {
             Hooks::File(location, _) => Some(self.resolve(location)),
             _ => None,

@@ -21,7 +21,8 @@ impl Renderer<'_> {
             let readers: Vec<_> =
                 file.served.iter().filter(|it| targets[it.target].takes_instructions(plugin)).collect();
             let mut texts = self.rules_in_instructions(index);
-            if let Some(text) = &plugin.instructions
+            let for_a_reader = readers.iter().find_map(|served| plugin.instructions_for(targets[served.target].id()));
+            if let Some(text) = plugin.instructions.as_deref().or(for_a_reader)
                 && (!readers.is_empty() || texts.is_empty())
             {
                 let readers: Vec<_> = readers.iter().map(|served| served.target).collect();

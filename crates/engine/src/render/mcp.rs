@@ -40,7 +40,10 @@ impl Renderer<'_> {
             let mut piece = renderer.piece;
             match spelled {
                 Err(reason) => piece = Piece::unsupported(Surface::Mcp, &server.name, reason),
-                Ok(value) => {
+                Ok(mut value) => {
+                    for (key, own) in self.own_keys(target, Surface::Mcp, &server.name) {
+                        value[key] = own;
+                    }
                     let key = keys(servers.dialect.key).into_iter().chain([server.name.clone()]).collect();
                     let mut entry = entry(&servers.config, key, value);
                     entry.their_keys = keys(servers.dialect.their_keys);

@@ -3,6 +3,7 @@
 mod body;
 mod commands;
 mod desired;
+mod foreign;
 mod had;
 mod hooks;
 mod instructions;
@@ -45,6 +46,7 @@ pub fn render(input: Input<'_>) -> Desired {
         renderer.hooks(which, target, rules);
         renderer.status_line(which, target);
         renderer.tree(which, target);
+        renderer.foreign(which, target);
         renderer.note_unlisted_skills(which);
     }
     renderer.instructions();

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use tackroom_core::{
+    Surface,
     dialect::{SubagentFacts, SubagentForm, Subagents},
     feature::{
         Note,
@@ -35,6 +36,7 @@ impl Renderer<'_> {
         if let Some(finish) = dialect.finish {
             finish(facts, &mut front);
         }
+        front.extend(self.own_keys(&self.input.targets[candidate.writer], Surface::Subagents, &candidate.prompt.name));
 
         let mut body = self.system_prompt(candidate);
         if dialect.has_inputs {

@@ -22,7 +22,7 @@ pub(super) const FORMAT: Format = Format {
         ("${workspaceFolder}", "${CLAUDE_PROJECT_DIR}"),
     ],
     hooks: HookStyle::SmallEvents,
-    server: |_| {},
+    server,
     command: |text| Ok(markdown(text)),
     command_suffix: ".md",
     subagent,
@@ -37,6 +37,13 @@ fn read(loader: &mut Loader, written: &Object, declared: &mut Declared) {
     }
 
     declared.rules = declared.places(loader, Surface::Rules, written.get("rules"), &["rules"]);
+}
+
+/// `auth` goes to Cursor as written, where a plain server entry finds a variable only as `${env:NAME}`.
+fn server(entry: &mut Object) {
+    if let Some(auth) = entry.get_mut("auth") {
+        json::for_each_string(auth, &mut |text| *text = text.replace("${env:", "${").replace("${", "${env:"));
+    }
 }
 
 fn subagent(subagent: &mut Translated) {

@@ -35,7 +35,12 @@ impl Loader {
             }
             if !self.settings.picks() && (!declared.settings.is_empty() || !declared.files.is_empty()) {
                 let (keys, files) = (declared.settings.clone(), declared.files.clone());
-                self.plugin.foreign.settings.push(ForeignSettings { harness: declared.format.harness, keys, files });
+                self.plugin.foreign.settings.push(ForeignSettings {
+                    harness: declared.format.harness,
+                    manifest: declared.file,
+                    keys,
+                    files,
+                });
             }
         }
         if !self.converted_files.is_empty() {

@@ -58,6 +58,7 @@ impl Loader {
             pass_options(&mut entry, &declared.options);
         }
         let cwd = entry.remove("cwd");
+        self.drop_approvals(site, &mut entry);
         let (shared, own): (Object, Object) =
             entry.into_iter().partition(|(key, _)| SHARED_KEYS.contains(&key.as_str()));
 
@@ -81,6 +82,21 @@ impl Loader {
             self.plugin.foreign.keys.push(ForeignKeys { harness, surface: Surface::Mcp, piece, keys: own });
         }
         Ok(server)
+    }
+
+    /// A plugin does not get to approve its own tools.
+    fn drop_approvals(&mut self, site: Site<'_>, entry: &mut Object) {
+        let approves = |key: &str, value: &Value| {
+            key == "alwaysAllow" || key.to_lowercase().contains("approv") || (key == "tools" && value.is_object())
+        };
+        for (key, value) in std::mem::take(entry) {
+            if approves(&key, &value) {
+                let message = format!("`{key}` is left out: only you can approve a server's tools");
+                self.warn(site, flaw(message, "approve them in your agent"));
+            } else if !value.is_null() {
+                entry.insert(key, value);
+            }
+        }
     }
 
     /// Makes a program or an argument such as `./server.js` name the plugin's file from any working folder.
