@@ -67,16 +67,26 @@ pub struct Fetched {
 
 /// Brings a source onto this machine, as a rule with one shallow fetch.
 pub fn open(request: &Request, git: &Git) -> Result<Opened, Error> {
+    open_with(request, &mut |request| Brought::new(request, git))
+}
+
+/// Opens several requests for one repository and ref, and fetches each commit once.
+pub fn open_together(requests: &[&Request], git: &Git) -> Vec<Result<Opened, Error>> {
+    let mut shared = bring::Shared::new(requests, git);
+    requests.iter().map(|request| open_with(request, &mut |request| shared.bring(request))).collect()
+}
+
+fn open_with(request: &Request, bring: &mut dyn FnMut(&Request) -> Result<Brought, Error>) -> Result<Opened, Error> {
     let Some(commit) = request.pinned().filter(|_| request.origin().entry.is_some()) else {
-        return Opened::new(Brought::new(request, git)?);
+        return Opened::new(bring(request)?);
     };
     // Only the marketplace can say whose commit it is.
-    let mut opened = Opened::new(Brought::new(&request.unpinned(), git)?)?;
+    let mut opened = Opened::new(bring(&request.unpinned())?)?;
     let entry = opened.entries().iter().find(|entry| Some(&entry.name) == request.origin().entry.as_ref());
     if entry.is_some_and(|entry| !matches!(entry.location, Location::Folder(_))) {
         opened.pinned = Some(commit.to_owned());
     } else if opened.source.checkout.as_ref().is_some_and(|checkout| checkout.commit != commit) {
-        opened = Opened::new(Brought::new(request, git)?)?;
+        opened = Opened::new(bring(request)?)?;
     }
     Ok(opened)
 }

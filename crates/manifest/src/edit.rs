@@ -149,6 +149,7 @@ fn keys(entry: &Entry) -> Vec<(&'static str, Value)> {
 
     if entry.section() == "plugins" {
         keys.push(("only", json!(entry.only)));
+        keys.push(("only_in", if entry.only_in.is_empty() { Value::Null } else { json!(entry.only_in) }));
         keys.push(("pick", json!(entry.pick)));
         keys.push(("skip", list(&entry.skip)));
         keys.push(("options", if entry.options.is_empty() { Value::Null } else { json!(entry.options) }));

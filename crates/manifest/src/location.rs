@@ -118,7 +118,11 @@ impl Location {
             Place::Git { url, reference } => (url.clone(), reference.clone()),
             Place::Harness(_) => (origin.place.to_string(), None),
         };
-        let prefix = origin.entry.as_ref().map(|entry| format!("{entry}@")).unwrap_or_default();
+        let with_entry = |address: &str| match origin.entry.as_deref().map(|it| (it, it.strip_prefix("skills/"))) {
+            Some((_, Some(skill))) => format!("{address}@{skill}"),
+            Some((entry, None)) => format!("{entry}@{address}"),
+            None => address.to_owned(),
+        };
         let with_text = |text: String| Typed { text, reference: reference.clone(), path: origin.subfolder.clone() };
 
         let mut shorter = Vec::new();
@@ -129,10 +133,10 @@ impl Location {
             }
         }
         if let Some(path) = address.strip_prefix("https://github.com/") {
-            shorter.push(with_text(format!("{prefix}{}", path.trim_end_matches(".git"))));
+            shorter.push(with_text(with_entry(path.trim_end_matches(".git"))));
         }
         let fitting = shorter.into_iter().find(|typed| self.request(typed).is_ok_and(|it| it.origin() == origin));
-        fitting.unwrap_or_else(|| with_text(format!("{prefix}{address}")))
+        fitting.unwrap_or_else(|| with_text(with_entry(&address)))
     }
 
     /// A folder in the words that are most likely to hold on another machine.

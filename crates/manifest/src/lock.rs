@@ -43,7 +43,8 @@ impl Pin {
     /// A source in one text. A path of one machine, or an address that may hold a token, is given by its hash.
     pub fn source_of(typed: &Typed) -> String {
         let address = typed.text.split_once('@').map_or(typed.text.as_str(), |(_, rest)| rest);
-        let is_absolute = address.starts_with(['/', '\\']) || address.get(1..2) == Some(":");
+        let is_absolute =
+            [address, &typed.text].iter().any(|path| path.starts_with(['/', '\\']) || path.get(1..2) == Some(":"));
         let may_hold_token =
             address.contains('?') || typed.text.split_once("://").is_some_and(|url| url.1.contains('@'));
 

@@ -33,6 +33,8 @@ pub struct Entry {
     pub except: BTreeSet<String>,
     /// The surfaces that it is limited to.
     pub only: Option<Vec<Surface>>,
+    /// The harnesses for which `only` is something else.
+    pub only_in: BTreeMap<String, Vec<Surface>>,
     /// The only pieces to install.
     pub pick: Option<BTreeSet<String>>,
     /// Pieces not to install.
@@ -78,6 +80,7 @@ impl Entry {
             harnesses: None,
             except: BTreeSet::new(),
             only: None,
+            only_in: BTreeMap::new(),
             pick: None,
             skip: BTreeSet::new(),
             disabled: BTreeSet::new(),

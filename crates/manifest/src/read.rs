@@ -1,6 +1,9 @@
 //! Reads and checks `tackroom.toml`.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use tackroom_core::{Error, Surface};
 use tackroom_load::Builder;
@@ -12,7 +15,7 @@ use crate::{
 };
 
 const TOP_KEYS: &[&str] = &["harnesses", "except", "vendor", "permissions", "rules", "plugins", "servers"];
-const PLUGIN_KEYS: &[&str] = &["source", "ref", "path", "pick", "skip", "only", "options"];
+const PLUGIN_KEYS: &[&str] = &["source", "ref", "path", "pick", "skip", "only", "only_in", "options"];
 /// What plugins and servers both take.
 const SHARED_KEYS: &[&str] = &["harnesses", "except", "disabled", "enabled"];
 
@@ -58,7 +61,8 @@ impl Manifest {
             line: fields.line,
             harnesses: harnesses(fields, "harnesses")?,
             except: harnesses(fields, "except")?.unwrap_or_default(),
-            only: surfaces(fields)?,
+            only: surfaces(fields, "only")?,
+            only_in: surfaces_by_harness(fields)?,
             pick: fields.list("pick")?.map(BTreeSet::from_iter),
             skip: pieces(fields, "skip")?,
             disabled: pieces(fields, "disabled")?,
@@ -94,11 +98,21 @@ fn harnesses(fields: &Fields<'_>, key: &str) -> Result<Option<BTreeSet<String>>,
     Ok(Some(ids))
 }
 
-fn surfaces(fields: &Fields<'_>) -> Result<Option<Vec<Surface>>, Error> {
-    let Some(names) = fields.list("only")? else { return Ok(None) };
+fn surfaces_by_harness(fields: &Fields<'_>) -> Result<BTreeMap<String, Vec<Surface>>, Error> {
+    let mut limits = BTreeMap::new();
+    let Some(table) = fields.table("only_in")? else { return Ok(limits) };
+    for name in table.keys() {
+        let backend = tackroom_registry::find(name).map_err(|error| table.blame(name, &error))?;
+        limits.insert(backend.info().id.to_owned(), surfaces(&table, name)?.unwrap_or_default());
+    }
+    Ok(limits)
+}
+
+fn surfaces(fields: &Fields<'_>, key: &str) -> Result<Option<Vec<Surface>>, Error> {
+    let Some(names) = fields.list(key)? else { return Ok(None) };
     let mut surfaces = BTreeSet::new();
     for name in names {
-        surfaces.insert(name.parse::<Surface>().map_err(|error| fields.blame("only", &error))?);
+        surfaces.insert(name.parse::<Surface>().map_err(|error| fields.blame(key, &error))?);
     }
     Ok(Some(surfaces.into_iter().collect()))
 }

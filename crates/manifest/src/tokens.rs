@@ -14,7 +14,7 @@ const BYTES_PER_TOKEN: usize = 4;
 /// What a server lists and what a hook prints are known only by running them, and are not counted.
 pub fn estimate(plugin: &Plugin, is_on: impl Fn(Surface, &str) -> bool) -> usize {
     let mut bytes = 0;
-    if is_on(Surface::Instructions, &plugin.name) {
+    if is_on(Surface::Instructions, "instructions") {
         bytes += plugin.instructions.as_ref().map_or(0, String::len);
     }
 

@@ -154,6 +154,46 @@ impl Brought {
     }
 }
 
+/// The fetches of one repository and ref that several requests share.
+pub(super) struct Shared<'a> {
+    git: &'a Git,
+    /// Whether the requests name different folders, so that all of the repository is unpacked.
+    is_whole: bool,
+    /// By the commit that was asked for.
+    fetched: Vec<(Option<String>, Result<Brought, Error>)>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(requests: &[&Request], git: &'a Git) -> Self {
+        let is_whole = requests.windows(2).any(|pair| pair[0].origin().subfolder != pair[1].origin().subfolder);
+        Self { git, is_whole, fetched: Vec::new() }
+    }
+
+    pub fn bring(&mut self, request: &Request) -> Result<Brought, Error> {
+        let asked = request.origin();
+        if !self.is_whole {
+            let mut brought = self.fetch(request)?;
+            brought.origin.entry.clone_from(&asked.entry);
+            return Ok(brought);
+        }
+
+        // The whole may be past the limits where one folder is not.
+        let Ok(whole) = self.fetch(&request.clone().subfolder("")) else { return Brought::new(request, self.git) };
+        let written = asked.subfolder.as_deref().unwrap_or_default();
+        let path = names::inside(written).ok_or_else(|| leaves(written, asked))?;
+        Brought { origin: asked.clone(), ..whole }.below(&path, self.git)
+    }
+
+    fn fetch(&mut self, request: &Request) -> Result<Brought, Error> {
+        if let Some((_, known)) = self.fetched.iter().find(|(pinned, _)| pinned.as_deref() == request.pinned()) {
+            return known.clone();
+        }
+        let brought = Brought::new(request, self.git);
+        self.fetched.push((request.pinned().map(str::to_owned), brought.clone()));
+        brought
+    }
+}
+
 #[cfg(not(feature = "git"))]
 fn fetch_commit(request: &Request, _: &str, _: &Git) -> Result<Checkout, Error> {
     let message = format!("{} is a git source, and this program was built without git support", request.origin());

@@ -14,7 +14,9 @@ fn a_source_is_written_in_its_shortest_words() {
         fs::create_dir_all(home.path().join(folder)).unwrap();
     }
     let location = Location::of(&Host::new(home.path()), None);
-    for text in ["acme/notes", "notes@acme/market", "git@host.example:a/b.git", "./near", "~/work/far"] {
+    for text in
+        ["acme/notes", "notes@acme/market", "acme/notes@style", "git@host.example:a/b.git", "./near", "~/work/far"]
+    {
         let request = location.request(&typed(text)).unwrap();
         assert_eq!(location.spell(request.origin(), None), typed(text));
     }
