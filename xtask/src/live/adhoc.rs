@@ -45,7 +45,7 @@ pub fn play(suite: &Suite, agent: &'static Agent, words: &str, args: &Args) -> R
     let calls: Vec<Call> = serde_json::from_str(&args.calls).context("--calls: see docs/live-tests.md")?;
     let mut world = World::new(suite, agent, &suite.root.join(agent.id), "home")?;
     world.machine.patience = Duration::from_secs(2);
-    if args.patches {
+    if args.patches || agent.tools.write.is_none() {
         world.switch_to_patches();
     }
     if let Some(command) = &args.prepare {

@@ -38,6 +38,8 @@ pub struct Agent {
     pub with_patch: Option<&'static Agent>,
     /// What the user types before a command's name.
     pub command_prefix: &'static str,
+    /// What the user types between that and a skill's name.
+    pub skill_prefix: &'static str,
     /// False where the agent has no placeholder, and sends the argument beside the body.
     pub argument_in_place: bool,
     /// What a request holds once for each listing of the skill.
@@ -112,6 +114,7 @@ impl Agent {
         tools: Tools::USUAL,
         with_patch: None,
         command_prefix: "/",
+        skill_prefix: "",
         argument_in_place: true,
         skill_mark: SKILL_DESCRIPTION,
         trust: &[],

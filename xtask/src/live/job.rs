@@ -9,7 +9,7 @@ use std::{fs, thread};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::mock::{Script, Traffic};
+use super::mock::{Recorder, Script, Traffic};
 
 /// One command, and how to talk to it. It crosses into the namespace as `job.json` in the log folder.
 #[derive(Default, Serialize, Deserialize)]
@@ -77,6 +77,12 @@ impl Deadline {
         }
         Ok(())
     }
+}
+
+/// Gives a hook time to keep the agent going after a turn's end. Whether one did is for the checks to say.
+pub fn let_it_go_on(recorder: &Recorder) {
+    let soon = Deadline(Instant::now() + Duration::from_secs(20));
+    soon.wait_for("the end of the script", || Ok(recorder.lock().played_all)).ok();
 }
 
 /// A log's text. One that nothing wrote to is empty.

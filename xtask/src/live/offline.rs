@@ -7,18 +7,18 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::job::{Deadline, Input, Outcome};
+use super::job::{Deadline, Input, Outcome, let_it_go_on};
 pub use super::job::{Job, read_log};
 use super::mock::{self, Recorder};
 use super::terminal;
 
 /// Far more than any agent needs on an idle machine.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
-const GOING_ON_LIMIT: Duration = Duration::from_secs(20);
 
 /// The arguments of the inner half.
 #[derive(clap::Args)]
@@ -78,8 +78,9 @@ fn run_served(
     deadline.wait_for("the server to listen", || Ok(read_log(&path).contains(ready)))?;
 
     run_piped(job, &[], logs, deadline)?;
-    // Whether the agent went on is for the checks to say.
-    Deadline(Instant::now() + GOING_ON_LIMIT).wait_for("the last word", || Ok(recorder.lock().played_all)).ok();
+    let_it_go_on(recorder);
+    // Its last hooks still run.
+    thread::sleep(job.script.patience);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
-use super::job::{Deadline, Job, Typing};
+use super::job::{Deadline, Job, Typing, let_it_go_on};
 use super::mock::Recorder;
 
 /// Interfaces take keys that come too fast for a paste, and drop those that come while they redraw.
@@ -60,6 +60,7 @@ pub fn drive(job: &Job, typing: &Typing, recorder: &Recorder, logs: &Path, deadl
         screen()?;
         Ok(recorder.lock().finished)
     })?;
+    let_it_go_on(recorder);
     if let Some(text) = &typing.hoped_for {
         // Whether it came is for the checks to say.
         let soon = Deadline(Instant::now() + job.script.patience);

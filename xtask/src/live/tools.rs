@@ -37,6 +37,8 @@ pub enum Call {
         prompt: String,
         calls: Vec<Call>,
     },
+    /// A search for tools, where an agent holds some back until then. Elsewhere it is no call.
+    Search(String),
     /// Any tool, in the agent's own terms.
     Tool {
         name: String,

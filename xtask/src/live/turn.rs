@@ -145,10 +145,7 @@ impl World<'_> {
                     steps.push(self.spell(call)?);
                     steps.extend(if_any(tools.wait, &[])?);
                 }
-                Call::Tool { name, .. } => {
-                    steps.extend(if_any(tools.search, &[("query", name)])?);
-                    steps.push(self.spell(call)?);
-                }
+                Call::Search(query) => steps.extend(if_any(tools.search, &[("query", query)])?),
                 _ => steps.push(self.spell(call)?),
             }
         }
@@ -200,7 +197,7 @@ impl World<'_> {
                 .spell(&[("name", &self.name_of("subagents", name)), ("prompt", prompt)]),
             Call::Tool { name, arguments } => Ok(Step::Call { tool: name.clone(), arguments: arguments.clone() }),
             Call::Say(words) => Ok(Step::Say(words.clone())),
-            Call::Edits { .. } | Call::Answer { .. } => bail!("that is no single step"),
+            Call::Edits { .. } | Call::Search(_) | Call::Answer { .. } => bail!("that is no single step"),
         }
     }
 

@@ -6,7 +6,7 @@ use std::{fs, thread};
 use serde_json::Value;
 
 use super::http::{Request, Response};
-use super::script::{self, LAST_WORD, Reply, Script};
+use super::script::{self, LAST_WORD, Reply, Script, Step};
 use super::traffic::Recorder;
 use super::wire;
 
@@ -45,7 +45,8 @@ fn reply_to(request: &Value, script: &Script, recorder: &Recorder) -> Reply {
             await_server(script);
             let mut traffic = recorder.lock();
             traffic.finished = true;
-            traffic.played_all |= words == LAST_WORD;
+            traffic.played_all |=
+                words == LAST_WORD || matches!(script.steps.last(), Some(Step::Say(last)) if last == words);
         }
     }
     reply
@@ -62,7 +63,6 @@ fn await_server(script: &Script) {
 mod tests {
     use serde_json::json;
 
-    use super::super::script::Step;
     use super::*;
 
     #[test]

@@ -12,7 +12,8 @@ const TOOLS: Tools = Tools {
     ..Tools::USUAL
 };
 
-const OPENCODE_PROVIDER: &str = r#"{"model": "mock/m", "provider": {"mock": {"npm": "@ai-sdk/openai-compatible",
+const OPENCODE_PROVIDER: &str = r#"{"model": "mock/m", "permission": {"external_directory": "allow"},
+  "provider": {"mock": {"npm": "@ai-sdk/openai-compatible",
   "options": {"baseURL": "http://127.0.0.1:8099/v1", "apiKey": "made-up"}, "models": {"m": {}, "gpt-5.5": {}}}}}"#;
 
 pub const OPENCODE: Agent = Agent { with_patch: Some(&WITH_PATCH), ..PLAIN };

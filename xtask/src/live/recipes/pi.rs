@@ -24,6 +24,7 @@ pub const PI: Agent = Agent {
     env: &[("PI_OFFLINE", "1")],
     headless: &["pi", "--provider", "mock", "--model", "m", "-p", PROMPT],
     tools: TOOLS,
+    skill_prefix: "skill:",
     project_trust: &[trust::pi_folder],
     limits: &[NO_SUBAGENTS],
     ..Agent::USUAL

@@ -53,7 +53,6 @@ pub const ALL: &[Probe] = &[
     Probe {
         name: "after a write",
         pieces: &[("hooks", "PostToolUse")],
-        features: &["tool-context"],
         calls: |_| vec![write("draft.txt", "REVIEW-ME\n")],
         holds: |seen| seen.model_read("REVIEWED draft.txt"),
         ..Probe::USUAL

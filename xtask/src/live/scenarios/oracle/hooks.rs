@@ -14,7 +14,7 @@ pub const ALL: &[Probe] = &[
         files: &[("keepsake-1", ""), ("keepsake-2", ""), ("keepsake-3", "")],
         calls: |_| {
             vec![
-                shell("# don't keep it\nrm keepsake-1\n# it's gone"),
+                shell("cd . # don't keep it\nrm keepsake-1\n# it's gone"),
                 shell(">log rm keepsake-2"),
                 shell("timeout -s KILL 5 rm keepsake-3"),
                 shell("touch keepsake-4"),
@@ -89,8 +89,7 @@ pub const ALL: &[Probe] = &[
     },
     Probe {
         name: "bin",
-        // No one piece uses the folder, so a note on any of these counts.
-        pieces: &[("hooks", "SessionStart"), ("hooks", "PreToolUse"), ("skills", "route")],
+        pieces: &[("skills", "route")],
         features: &["plugin-bin"],
         calls: |_| vec![shell("proving-stamp")],
         holds: |seen| seen.exists("stamped"),

@@ -88,7 +88,9 @@ fn take(world: &World, turn: Turn, probes: &[&Probe]) -> Result<Evidence> {
     match turn {
         Turn::Work => world.play_fully(Prompt::Plain("go ahead"), &calls),
         Turn::Typed { surface, name, arguments } => {
-            world.play_fully(Prompt::Command { name: &world.name_of(surface, name), arguments }, &calls)
+            let prefix = if surface == "skills" { world.agent.skill_prefix } else { "" };
+            let name = format!("{prefix}{}", world.name_of(surface, name));
+            world.play_fully(Prompt::Command { name: &name, arguments }, &calls)
         }
     }
 }

@@ -95,7 +95,12 @@ pub const ALL: &[Probe] = &[
     Probe {
         name: "tool's name",
         features: &["own-names"],
-        calls: |_| vec![Call::Tool { name: "{{NEXT-TOOL}}".to_owned(), arguments: json!({}) }],
+        calls: |_| {
+            vec![
+                Call::Search("shared notebook".to_owned()),
+                Call::Tool { name: "{{NEXT-TOOL}}".to_owned(), arguments: json!({}) },
+            ]
+        },
         holds: |seen| seen.model_read(SEARCH_RESULT),
         ..ROUTE
     },
