@@ -10,6 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tackroom_core::{
+    Host, Platform,
     feature::{Feature, hooks},
     plugin::{Hook, Plugin, Process, Template, Transport},
 };
@@ -21,6 +22,20 @@ use crate::FORMAT;
 pub struct Folder(pub PathBuf);
 
 impl Folder {
+    /// The user's own: `$TACKROOM_HOME`, else `tackroom` in the platform's folder for data.
+    pub fn of_user(host: &Host) -> Self {
+        if let Some(chosen) = host.var("TACKROOM_HOME") {
+            return Self(host.absolute(chosen));
+        }
+
+        let absolute = |name| host.var(name).map(PathBuf::from).filter(|path| path.has_root());
+        let base = absolute("XDG_DATA_HOME").unwrap_or_else(|| match host.platform {
+            Platform::Win32 => absolute("LOCALAPPDATA").unwrap_or_else(|| host.home.join("AppData").join("Local")),
+            _ => host.home.join(".local").join("share"),
+        });
+        Self(base.join("tackroom"))
+    }
+
     /// The copy of a plugin.
     pub fn plugin(&self, name: &str) -> PathBuf {
         self.0.join("plugins").join(name)

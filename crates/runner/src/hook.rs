@@ -8,11 +8,14 @@ use std::{
 use serde_json::Value;
 use tackroom_core::{
     Host,
+    carried::Carried,
     protocol::{Answer, Can, Decision, Event, Protocol, Reply},
 };
 
 use crate::{
-    Folder, events,
+    Folder,
+    carried::{self, Judge},
+    events,
     folder::Installed,
     handler::Handler,
     held,
@@ -74,7 +77,14 @@ impl Call<'_> {
         }
 
         let env = self.env(&session, &translated.payload);
-        verdict.join(run_hooks(&env, &session, protocol, event, &translated));
+        let carried = carried::read(&folder, self.harness, self.plugin, event).unwrap_or_else(|fault| {
+            verdict.faults.push(fault);
+            Carried::default()
+        });
+        verdict.join(Judge { carried: &carried, env: &env, protocol, event }.verdict(&translated, payload));
+        if !carried.without_hooks.contains(event.ours) {
+            verdict.join(run_hooks(&env, &session, protocol, event, &translated));
+        }
         held::exchange(&session, protocol, event, &mut verdict);
         shell_env::apply(&session, event, &translated.payload, &mut verdict);
         transcript::clear_at_end(&session, event);

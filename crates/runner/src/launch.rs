@@ -2,14 +2,15 @@
 
 use std::process::Command;
 
-use crate::{handler::Script, hook::Call, hook_env::HookEnv, shell};
+use crate::{handler::Script, hook::Call, hook_env::HookEnv, shell, stored};
 
 pub(crate) fn serve(call: &Call<'_>, server: &str) -> Result<u8, String> {
-    let (_, plugin) = call.find(None)?;
+    let (folder, plugin) = call.find(None)?;
     let process = plugin.manifest.servers.get(server);
     let process =
         process.ok_or_else(|| format!("it has no stdio server named {server:?}; install the plugin again"))?;
-    let env = HookEnv::new(&plugin, call.host, call.exe, None);
+    let host = stored::with_secrets(call.host, &folder, &plugin, server);
+    let env = HookEnv::new(&plugin, &host, call.exe, None);
     let added: Vec<_> = process.env.iter().map(|(name, value)| (name.as_str(), env.expand(value))).collect();
     let mut command = Command::new(shell::program(&env.expand(&process.command), call.host));
     command.args(process.args.iter().map(|arg| env.expand(arg)));

@@ -4,6 +4,7 @@
 //! harness starts one of those command lines, [`run`] serves it.
 
 mod call;
+mod carried;
 mod events;
 mod folder;
 mod handler;
@@ -26,6 +27,7 @@ pub mod rule;
 mod session;
 pub mod shell;
 mod shell_env;
+mod stored;
 mod support;
 mod trace;
 mod transcript;

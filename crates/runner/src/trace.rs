@@ -6,12 +6,14 @@ use serde::Serialize;
 use serde_json::Value;
 use tackroom_core::{
     Backend, Error, ErrorKind, Host,
+    carried::Carried,
     digest::sorted_json,
     plugin::Plugin,
-    protocol::{Decision, Event, Protocol},
+    protocol::{Can, Decision, Event, Protocol},
 };
 
 use crate::{
+    carried::Judge,
     events,
     folder::{Installed, Manifest},
     hook::{no_opinion, reply},
@@ -23,6 +25,9 @@ use crate::{
 };
 
 const SHOWN_LINES: usize = 20;
+/// Where a harness that reads the plugin format itself applies deny rules and path rules.
+const NATIVE_TOOL_EVENTS: &[Event] =
+    &[Event::same("PreToolUse", &[Can::Block]), Event::same("PostToolUse", &[Can::Context])];
 
 /// Each step from a harness's payload to the reply that it gets.
 #[derive(Debug, Serialize)]
@@ -88,7 +93,10 @@ pub fn trace(
     }
 
     let (root, data) = (host.cwd.join(root), host.cwd.join(data));
+    let carried =
+        Carried { permissions: plugin.permissions.clone(), rules: plugin.rules.clone(), ..Carried::default() };
     let plugin = Installed { name: plugin.name.clone(), root, data, manifest: Manifest::of(plugin), in_project: false };
+    let judged = info.protocol.copied().unwrap_or(Protocol::STANDARD.events(NATIVE_TOOL_EVENTS));
     let exe = std::env::current_exe().unwrap_or_default();
     let translated = translate_in(&host.cwd, protocol, &row, payload.clone(), &plugin.manifest.server_names());
     let (answer, handlers) = match &translated {
@@ -98,6 +106,9 @@ pub fn trace(
             let mut run = HookRun { env: &env, waits_for_all: true, steps: Vec::new() };
             let opens = event == "SessionStart" && row.ours != event;
             let mut verdict = if opens { run.open(&translated.payload) } else { Verdict::default() };
+            verdict.join(
+                Judge { carried: &carried, env: &env, protocol: &judged, event: &row }.verdict(translated, &payload),
+            );
             verdict.join(run.fire(row.ours, translated));
             (verdict.answer(&plugin.name, &row, translated, payload), run.steps)
         }

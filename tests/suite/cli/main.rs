@@ -13,6 +13,7 @@ mod launcher;
 mod prompts;
 #[cfg(unix)]
 mod released;
+mod rules;
 mod servers;
 mod shell;
 #[cfg(unix)]

@@ -117,7 +117,7 @@ fn enforcing_protocol(target: &Target, permission: &Permission) -> Result<&'stat
 
     let tool = permission.tool();
     match permission.server_and_tool() {
-        Some((_, None)) if !protocol.mcp_tool.contains("{server}") => {
+        Some((_, tool)) if !protocol.mcp_tool.contains("{server}") && tool.is_none_or(|tool| tool.contains('*')) => {
             Err("it does not tell a hook which server a tool is of; name each tool".to_owned())
         }
         None if !COMMON_TOOLS.contains(&tool) && protocol.tools.iter().all(|row| row.ours != tool) => {
@@ -133,6 +133,13 @@ fn enforce_by_hook(piece: &mut Piece, permission: &Permission, protocol: &Protoc
 
     if permission.effect == Effect::Ask && !event.can.contains(&Can::Ask) {
         add_note(piece, Weight::Loss, "a hook cannot ask the user here, so the call is refused".to_owned());
+    }
+    if !protocol.in_subagents {
+        add_note(
+            piece,
+            Weight::Restriction,
+            "no hook runs inside a subagent, so the rule does not hold there".to_owned(),
+        );
     }
     if let Some(OwnForm { items, misses }) = own_form {
         piece.items = items;

@@ -4,6 +4,7 @@ mod gates;
 mod installs;
 mod no_account;
 pub mod oracle;
+mod rules;
 
 use anyhow::Result;
 
@@ -35,6 +36,8 @@ pub enum Scenario {
     Gates,
     /// A plugin of hard features does what it does in Claude Code, or the report names the loss
     Oracle,
+    /// A deny rule stops a command in four spellings and a read; a path rule comes once, after a matching read
+    Rules,
 }
 
 /// One row: what to do on a fresh machine.
@@ -81,6 +84,13 @@ impl Scenario {
                 let mut cases = vec![Case { home: "a b", ..case("", Box::new(oracle::everything)) }];
                 if oracle::edits_in_two_ways(agent) {
                     cases.push(case("patches", Box::new(oracle::patches)));
+                }
+                cases
+            }
+            Self::Rules if agent.takes_turns() => {
+                let mut cases = vec![case("", Box::new(|world| rules::play(world, Scope::User)))];
+                if in_depth {
+                    cases.push(case("project", Box::new(|world| rules::play(world, Scope::Project))));
                 }
                 cases
             }
