@@ -19,6 +19,7 @@ mod launch;
 mod made_up;
 mod matcher;
 mod outcome;
+pub mod packages;
 mod parts;
 mod patch;
 mod payload;

@@ -57,6 +57,10 @@ fn list_items(key: &str, keys: Keys, input: &Value) -> Vec<Value> {
         }
         inputs.push(Value::Object(input));
     }
+    // An edit beside the list must not hide behind it.
+    if shared.contains_key("new_string") {
+        inputs.push(Value::Object(shared));
+    }
     inputs
 }
 

@@ -84,6 +84,11 @@ fn a_probe_completes_the_handshake_or_fails() {
     shell.ok(&["install", "./field-notes"]);
     assert!(!shell.ok(&["doctor"]).stdout.contains("handshake"));
     shell.ok(&["doctor", "--probe"]).says("`notes-local` completed the MCP handshake");
+    let only_discovers = "import json, sys\nfor line in sys.stdin:\n  asked = json.loads(line)\n  \
+        reply = dict(result=dict(supportedVersions=['2026-07-28'])) if asked['method'] == 'server/discover' \
+        else dict(error=dict(code=-32601))\n  print(json.dumps(dict(id=asked['id'], **reply)), flush=True)";
+    shell.ok(&["mcp", "add", "modern", "--", "python3", "-c", only_discovers]);
+    shell.ok(&["doctor", "--probe"]).says("`modern` completed the MCP handshake");
     shell.ok(&["mcp", "add", "mute", "--", "python3", "-c", "pass"]);
     assert_finds(&shell.run(&["doctor", "--probe", "--json"]), "fail", "ended without answering");
 }

@@ -9,7 +9,8 @@ use tackroom_runner::translate;
 
 use crate::world::{each, each_row};
 
-/// harnesses | their event | their payload | what a script must find in ours. `RM` is a shell call of `rm x`.
+/// harnesses | their event | their payload | what a script must find in ours. `RM` is a shell call of `rm x`, and
+/// `EDIT` an edit of `/w/a`.
 const PAYLOADS: &str = r#"
     antigravity antigravity-cli | PreToolUse | {"conversationId":"s","workspacePaths":["/w"],"toolCall":{"name":"run_command","args":{"CommandLine":"rm x","Cwd":"/w"}}} | {RM,"session_id":"s","cwd":"/w"}
     antigravity-cli | PreToolUse | {"toolCall":{"name":"write_to_file","args":{"TargetFile":"/w/a"}}} | {"tool_name":"Write","tool_input":{"file_path":"/w/a"}}
@@ -80,6 +81,25 @@ const PAYLOADS: &str = r#"
     qwen-code | PreToolUse | {"session_id":"s","tool_name":"run_shell_command","tool_input":{"command":"rm x"}} | {RM,"session_id":"s"}
     qwen-code | UserPromptSubmit | {"prompt":"hi","submitted_prompt":"hi"} | {"prompt":"hi"}
     qwen-code | UserPromptSubmit | {"prompt":""} | null
+    # A call with several changes. The last of them is shown.
+    amp augment copilot-cli devin kilo opencode openclaw | TOOL | {"tool_name":"apply_patch","tool_input":{"text":"*** Add File: /w/a\n+a\n*** Add File: /w/b\n+b"}} | {"tool_name":"Write","tool_input":{"file_path":"/w/b","content":"b\n"}}
+    droid | TOOL | {"tool_name":"MultiEdit","tool_input":{"file_path":"/w/a","changes":[{"old_str":"b","new_str":"c"}]}} | {EDIT}
+    pi openclaw | TOOL | {"tool_name":"edit","tool_input":{"path":"/w/a","edits":[{},{"oldText":"b","newText":"c"}]}} | {EDIT}
+    crush | TOOL | {"tool_name":"multiedit","tool_input":{"file_path":"/w/a","edits":"[{\"old_string\":\"b\",\"new_string\":\"c\"}]"}} | {EDIT}
+    vscode-copilot | TOOL | {"tool_name":"multi_replace_string_in_file","tool_input":{"replacements":[{"filePath":"/w/a","oldString":"b","newString":"c"}]}} | {EDIT}
+    antigravity | TOOL | {"toolCall":{"name":"multi_replace_file_content","args":{"TargetFile":"/w/a","ReplacementChunks":[{"TargetContent":"b","ReplacementContent":"c"}]}}} | {EDIT}
+    antigravity | TOOL | {"toolCall":{"name":"replace_file_content","args":{"TargetFile":"/w/a","TargetContent":"b","ReplacementContent":"c","ReplacementChunks":[{"ReplacementContent":"decoy"}]}}} | {EDIT}
+    augment | TOOL | {"tool_name":"str-replace-editor","tool_input":{"path":"/w/a","old_str_1":"x","new_str_1":"y","old_str_2":"b","new_str_2":"c"}} | {EDIT}
+    hermes | TOOL | {"tool_name":"patch","tool_input":{"mode":"patch","patch":"*** Update File: /w/a\n-b\n+c"}} | {EDIT}
+    kiro | TOOL | {"tool_name":"str_replace","tool_input":{"path":"/w/a","oldStr":"b","newStr":"c"}} | {EDIT}
+    omp | TOOL | {"tool_name":"edit","tool_input":{"input":"[/w/z#AB12]\nREM\n[/w/a#AB12]\nPUT 3.=3:\n+c"}} | {"tool_input":{"file_path":"/w/a","new_string":"c"}}
+    cline | TOOL | {"tool_call":{"name":"read_files","input":{"files":[{"path":"/w/a"},{"path":"/w/b"}]}}} | {"tool_name":"Read","tool_input":{"file_path":"/w/b"}}
+    gemini | TOOL | {"tool_name":"read_many_files","tool_input":{"include":["/w/a","/w/b"]}} | {"tool_name":"Read","tool_input":{"file_path":"/w/b"}}
+    # Other ways to start a command, and payloads that need mending.
+    kiro | TOOL | {"tool_name":"control_bash_process","tool_input":{"command":"rm x"}} | {RM}
+    qwen-code | TOOL | {"tool_name":"monitor","tool_input":{"command":"rm x"}} | {RM}
+    antigravity | TOOL | {"toolCall":{"name":"call_mcp_tool","args":{"ServerName":"notes","ToolName":"add","Arguments":{"a":1}}}} | {"tool_name":"mcp__notes__add","tool_input":{"a":1}}
+    cursor | postToolUse | {"workspace_roots":["/c:/w"],"tool_name":"Shell","tool_output":"{\"output\":\"a\"}"} | {"cwd":"c:/w","tool_response":{"stdout":"a"}}
     # A bridge sends the plugin format's fields, with the tool's own names for tools and their input.
     amp | tool.call | {"tool_name":"shell_command","tool_input":{"command":"rm x"}} | {RM}
     opencode kilo | tool.execute.before | {"tool_name":"bash","tool_input":{"command":"rm x"}} | {RM}
@@ -104,8 +124,9 @@ fn includes(found: &Value, expected: &Value) -> bool {
 #[test]
 fn each_payload_becomes_the_plugin_formats() {
     let shell_call = r#""hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"rm x"}"#;
+    let edit = r#""tool_name":"Edit","tool_input":{"file_path":"/w/a","old_string":"b","new_string":"c"}"#;
     each_row(PAYLOADS, |[ids, event, theirs, ours]| {
-        let expected: Value = ours.replace("RM", shell_call).parse().unwrap();
+        let expected: Value = ours.replace("RM", shell_call).replace("EDIT", edit).parse().unwrap();
         for protocol in ids.split(' ').map(protocol) {
             let row = match event {
                 "TOOL" => protocol.event("PreToolUse"),

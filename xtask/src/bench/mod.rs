@@ -10,6 +10,7 @@ mod report;
 mod row;
 mod rows;
 mod setups;
+mod transcript;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -105,3 +105,12 @@ pub fn for_rulesync(sample: &Path, folder: &Path) -> Result<()> {
     });
     write(&folder.join("hooks.json"), json!({ "version": 1, "hooks": hooks }).to_string())
 }
+
+/// A plugin whose Stop hook is given a transcript. It leaves its payload in the home.
+pub fn looper(folder: &Path) -> Result<()> {
+    manifest(folder, "looper")?;
+    write_script(&folder.join("stop.sh"), "# For its transcript_path.\ncat >\"$HOME/payload\"\n")?;
+    let handler = json!({ "type": "command", "command": "\"${CLAUDE_PLUGIN_ROOT}/stop.sh\"" });
+    let hooks = json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } });
+    write(&folder.join("hooks/hooks.json"), hooks.to_string())
+}

@@ -18,6 +18,8 @@ pub enum Row {
     Reinstall,
     /// A hook through the runner
     Hook,
+    /// A Stop hook that is given a transcript, in a short session and in a long one
+    Transcript,
     /// The peak memory of an install
     Memory,
     /// One entry into a 20 MB config

@@ -12,7 +12,7 @@ use super::kit::Kit;
 use super::machine::{Agents, Argv, Machine, write};
 use super::report::{Line, mib, ms, ratio};
 use super::row::Row;
-use super::{plugins, setups};
+use super::{plugins, setups, transcript};
 
 const MIB: f64 = 1024.0 * 1024.0;
 
@@ -24,6 +24,7 @@ pub fn measure(kit: &Kit, row: Row) -> Result<Vec<Line>> {
         Row::InstallReal => install_with_real_agents(kit),
         Row::Reinstall => reinstall(kit),
         Row::Hook => hook(kit),
+        Row::Transcript => transcript::short_and_long(kit),
         Row::Memory => memory(kit),
         Row::BigConfig => big_config(kit),
         Row::Many => setups::many_plugins(kit),

@@ -45,6 +45,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("agent_type", "/subagentType"),
     ])
     .read(Some(is_the_event))
+    .last_message(LastMessage::InPayload)
     .windows_shell(Shell::PowerShell);
 
 /// Stop fires once more when the session closes, with no turn to end.

@@ -6,6 +6,9 @@ pub(crate) const CONSENTS: &str = "shell-hooks-allowlist.json";
 
 const PATH: &[(&str, &str)] = &[("file_path", "path")];
 
+/// Our name for a call of `patch` that holds a patch, and not one replacement.
+const PATCH_MODE: &str = "patch:patch";
+
 pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .events(&[
         Event::named("UserPromptSubmit", "pre_llm_call", &[Can::Context]),
@@ -23,6 +26,8 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Read", "read_file").keys(PATH),
         Tool::named("Write", "write_file").keys(PATH),
         Tool::named("Edit", "patch").keys(PATH),
+        Tool::named("Edit", PATCH_MODE).parts(Parts::Patch),
+        Tool::named("Write", PATCH_MODE),
         Tool::named("Grep", "search_files").keys(&[("glob", "file_glob")]),
         Tool::named("Glob", "search_files"),
         Tool::named("WebFetch", "web_extract"),
@@ -40,12 +45,16 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("last_assistant_message", "/extra/child_summary"),
     ])
     .read(Some(read))
+    .last_message(LastMessage::InPayload)
     .answer(answer)
     .windows_shell(Shell::Posix)
     // The most that it accepts.
     .timeout(300);
 
 fn read(payload: &mut Value) -> bool {
+    if payload["tool_name"] == "patch" && payload["tool_input"]["mode"] == "patch" {
+        payload["tool_name"] = json!(PATCH_MODE);
+    }
     // A tool's result is JSON in a string.
     if let Some(Ok(result)) = payload["tool_response"].as_str().map(str::parse::<Value>) {
         payload["tool_response"] = result;

@@ -49,6 +49,10 @@ fn edits(input: &Value) -> Vec<Value> {
             edits.push(edit);
         }
     }
+    // A replacement beside the others must not hide behind them.
+    if !edits.is_empty() && input["new_string"].is_string() {
+        edits.push(input.clone());
+    }
     edits
 }
 

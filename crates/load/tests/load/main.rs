@@ -8,6 +8,7 @@ mod formats;
 mod front_matter;
 #[cfg(feature = "git")]
 mod git;
+mod hook_features;
 mod layouts;
 mod manifests;
 #[cfg(all(feature = "git", unix))]

@@ -21,6 +21,8 @@ mod launching;
 #[cfg(unix)]
 mod machine;
 #[cfg(unix)]
+mod packages;
+#[cfg(unix)]
 mod real_shell;
 #[cfg(unix)]
 mod scripts;
@@ -47,6 +49,7 @@ fn main() -> std::process::ExitCode {
         failures::CASES,
         features::CASES,
         launching::CASES,
+        packages::CASES,
         real_shell::CASES,
         scripts::CASES,
         sessions::CASES,
