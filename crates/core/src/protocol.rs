@@ -266,6 +266,9 @@ facts! {
         opens_at: Option<&'static str> = None,
         /// Where the model's last words are. With them, scripts get a transcript in the plugin format's shape.
         last_message: LastMessage = LastMessage::Unknown,
+        /// Where it writes its own transcript with a delay: a text, found from the payload, that the file holds once it
+        /// is up to date.
+        transcript_mark: fn(&Value) -> Option<String> = |_| None,
         /// Whether hooks fire for the tool calls of a subagent.
         in_subagents: bool = true,
         /// Whether the payload after a tool call has the tool's output.

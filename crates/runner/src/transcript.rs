@@ -5,6 +5,8 @@
 use std::{
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom},
+    thread,
+    time::Duration,
 };
 
 use serde_json::{Value, json};
@@ -23,6 +25,10 @@ const ENDING: &str = ".jsonl";
 
 /// How much of the end of a harness's own transcript is searched: a little, and then more.
 const TAIL_BYTES: [u64; 2] = [32 << 10, 4 << 20];
+
+/// How long, and how often, a harness's own transcript is waited for.
+const PAUSE: Duration = Duration::from_millis(20);
+const MOST_PAUSES: usize = 100;
 
 /// The events that add to a transcript, and the one that clears it.
 pub(crate) const EVENTS: &[&str] = &["UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd"];
@@ -93,12 +99,28 @@ fn fill_last_message(protocol: &Protocol, payload: &mut Value) {
         return;
     }
 
+    let path = payload["transcript_path"].as_str().unwrap_or_default().to_owned();
+    if let Some(mark) = (protocol.transcript_mark)(payload)
+        && !path.is_empty()
+    {
+        wait_for(&mark, &path);
+    }
+
     for length in TAIL_BYTES {
-        let Ok(tail) = tail(payload["transcript_path"].as_str().unwrap_or_default(), length) else { return };
+        let Ok(tail) = tail(&path, length) else { return };
         if let Some(text) = tail.lines().rev().find_map(|line| message_in(&json::parse(line).ok()?)) {
             payload["last_assistant_message"] = json!(text);
             return;
         }
+    }
+}
+
+fn wait_for(mark: &str, path: &str) {
+    for _ in 0..MOST_PAUSES {
+        if tail(path, TAIL_BYTES[0]).is_ok_and(|tail| tail.contains(mark)) {
+            return;
+        }
+        thread::sleep(PAUSE);
     }
 }
 

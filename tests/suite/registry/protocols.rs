@@ -96,6 +96,8 @@ const PAYLOADS: &str = r#"
     cline | TOOL | {"tool_call":{"name":"read_files","input":{"files":[{"path":"/w/a"},{"path":"/w/b"}]}}} | {"tool_name":"Read","tool_input":{"file_path":"/w/b"}}
     gemini | TOOL | {"tool_name":"read_many_files","tool_input":{"include":["/w/a","/w/b"]}} | {"tool_name":"Read","tool_input":{"file_path":"/w/b"}}
     # Other ways to start a command, and payloads that need mending.
+    copilot-cli | agentStop | {"sessionId":"a","agentId":"a","parentAgentId":"s","stopReason":"end_turn"} | null
+    copilot-cli | subagentStop | {"sessionId":"s","agentId":"a","agentType":"t","stopReason":"end_turn"} | {"agent_type":"t"}
     kiro | TOOL | {"tool_name":"control_bash_process","tool_input":{"command":"rm x"}} | {RM}
     qwen-code | TOOL | {"tool_name":"monitor","tool_input":{"command":"rm x"}} | {RM}
     antigravity | TOOL | {"toolCall":{"name":"call_mcp_tool","args":{"ServerName":"notes","ToolName":"add","Arguments":{"a":1}}}} | {"tool_name":"mcp__notes__add","tool_input":{"a":1}}

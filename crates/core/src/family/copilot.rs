@@ -34,6 +34,8 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
     .tools(&[
         Tool::named("Bash", "bash"),
         Tool::named("Bash", "powershell"),
+        Tool::named("Bash", "write_bash").keys(&[("command", "input")]),
+        Tool::named("Bash", "write_powershell").keys(&[("command", "input")]),
         Tool::named("Bash", "run_in_terminal"),
         Tool::named("Bash", "send_to_terminal"),
         Tool::named("Bash", "create_and_run_task"),
@@ -54,7 +56,6 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Grep", "grep"),
         Tool::named("Grep", "grep_search").keys(&[("pattern", "query"), ("glob", "includePattern")]),
         Tool::named("Grep", "rg"),
-        Tool::named("Bash", "write_bash").keys(&[("command", "input")]),
         Tool::named("Glob", "glob"),
         Tool::named("Glob", "file_search").keys(&[("pattern", "query")]),
         Tool::named("WebFetch", "web_fetch"),
@@ -70,12 +71,17 @@ pub static PROTOCOL: Protocol = Protocol::STANDARD
     .fields(&[
         ("session_id", "/sessionId"),
         ("transcript_path", "/transcriptPath"),
+        ("agent_id", "/agentId"),
+        ("agent_type", "/agentType"),
+        ("last_assistant_message", "/response"),
         ("tool_name", "/toolName"),
         ("tool_input", "/toolArgs"),
         ("tool_response", "/toolResult/textResultForLlm"),
     ])
     .read(Some(read))
     .last_message(LastMessage::InTranscript(message_in))
+    // The terminal agent logs the start of each hook with its payload.
+    .transcript_mark(|payload| Some(format!("\"timestamp\":{}", payload["timestamp"].as_u64()?)))
     .answer(answer)
     .windows_shell(Shell::PowerShell)
     // For the terminal agent, any failing hook denies the tool.
@@ -93,7 +99,20 @@ fn read(payload: &mut Value) -> bool {
     if payload["tool_name"] == "fetch_webpage" && payload["tool_input"].is_object() {
         payload["tool_input"]["url"] = payload["tool_input"]["urls"][0].clone();
     }
-    true
+    // Three tools in one.
+    if payload["tool_name"] == "str_replace_editor" {
+        payload["tool_name"] = match payload["tool_input"]["command"].as_str() {
+            Some(tool @ ("view" | "create")) => json!(tool),
+            _ => json!("edit"),
+        };
+    }
+    !is_a_subagents_turn(payload)
+}
+
+/// The terminal agent fires the events of a prompt and a stop inside a subagent too, under that one's own session.
+fn is_a_subagents_turn(payload: &Value) -> bool {
+    let is_inside = payload["agentId"].is_string() && payload["agentId"] == payload["sessionId"];
+    is_inside && (payload["prompt"].is_string() || payload["stopReason"].is_string())
 }
 
 /// VS Code gives a task's command and arguments to a shell.

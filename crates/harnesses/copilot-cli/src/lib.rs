@@ -21,6 +21,7 @@ static INFO: Info = Info::new("copilot-cli", "GitHub Copilot CLI")
     .skills(SKILLS)
     .gates(&["A project's hooks and MCP servers load once the folder is trusted."])
     .limits(&[
+        "The keys of its tools `write_bash`, `write_powershell` and `str_replace_editor` were not checked.",
         "A command is a skill, and is not expanded under `-p`.",
         "A hook cannot refuse a prompt.",
         "It does not read `.github/mcp.json` once the project has a `.mcp.json`; run `update` after adding one.",
