@@ -51,7 +51,7 @@ impl Renderer<'_> {
             piece.needs.push(supports);
             if piece.surface == Surface::Hooks {
                 piece.installed_as = carrier.ours.to_owned();
-                piece.needs.push(sheet);
+                piece.items.extend(sheet);
             }
         }
     }
@@ -111,21 +111,21 @@ impl Renderer<'_> {
         piece
     }
 
-    /// The group with the file that tells the runner of its work for the plugin's prompts. It is empty without any.
-    fn add_sheet(&mut self, which: usize, route: &Hooks) -> usize {
+    /// The file that tells the runner of its work for the plugin's prompts, if there is any.
+    fn add_sheet(&mut self, which: usize, route: &Hooks) -> Option<usize> {
         let plugin = self.input.plugin;
         let mut sheet = std::mem::take(&mut self.sheets[which]);
         if plugin.hooks.iter().any(|hook| plugin.uses.of(Surface::Hooks, &hook.event).contains(&&OWN_NAMES)) {
             sheet.names = self.names_in(which).clone();
         }
 
-        let mut items = Vec::new();
-        if sheet != Sheet::default() {
-            let harness = self.shared_hook_owner(&self.input.targets[which], route);
-            let path = self.input.store.folder.sheet(&plugin.name, harness);
-            items.push(self.add_file(path, Draft::text(json_text(&json!(sheet)))));
+        if sheet == Sheet::default() {
+            return None;
         }
-        self.out.add_group(items)
+
+        let harness = self.shared_hook_owner(&self.input.targets[which], route);
+        let path = self.input.store.folder.sheet(&plugin.name, harness);
+        Some(self.add_file(path, Draft::text(json_text(&json!(sheet)))))
     }
 
     /// One item for each event.

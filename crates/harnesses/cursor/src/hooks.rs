@@ -65,8 +65,21 @@ fn answer(answer: &Answer) -> Reply {
         "Stop" => json!({ "followup_message": reason }),
         _ => json!({ "continue": reason.and(Some(false)), "user_message": reason }),
     };
-    reply["additional_context"] = json!(answer.context);
+    reply["additional_context"] = json!(context(answer));
     Reply::json(reply)
+}
+
+/// At a tool's events it drops a longer text whole, so the start of one is better.
+fn context(answer: &Answer) -> Option<String> {
+    const MOST_UNITS: usize = 10_000;
+    const END: &str = "\n[cut short]";
+
+    let text = answer.context.as_ref()?;
+    let units: Vec<u16> = text.encode_utf16().collect();
+    if !answer.event.contains("ToolUse") || units.len() <= MOST_UNITS {
+        return Some(text.clone());
+    }
+    Some(String::from_utf16_lossy(&units[..MOST_UNITS - END.len()]) + END)
 }
 
 /// Of a new input for Write it takes only the path, and would write the text that the hook meant to replace.
@@ -92,4 +105,19 @@ pub(crate) fn loads(file: &Value) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn context_after_a_tool_is_cut_to_what_it_keeps() {
+        let sent = |event: &str| {
+            let mut long = Answer::new(event, event);
+            long.context = Some("🙂".repeat(6_000));
+            context(&long).unwrap().encode_utf16().count()
+        };
+        assert_eq!((sent("PostToolUse"), sent("SessionStart")), (10_000, 12_000));
+    }
 }

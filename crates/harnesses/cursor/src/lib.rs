@@ -30,6 +30,7 @@ static INFO: Info = Info::new("cursor", "Cursor")
         "Both are read from the CLI's state; the editor keeps its own, which cannot be read.",
     ])
     .limits(&[
+        "What a hook tells the model at a tool call is cut to 10,000 characters.",
         "The user's instructions reach only projects below the home folder.",
         "A command has no placeholder: its arguments are appended.",
         "A hook learns the name of an MCP tool but not of its server.",

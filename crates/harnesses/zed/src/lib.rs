@@ -32,6 +32,7 @@ static INFO: Info = Info::new("zed", "Zed")
         "A project's servers and skills need a trusted worktree. Single grants are in a database, and are not read.",
     ])
     .limits(&[
+        "It refuses a `SKILL.md` of over 100 KB, and keeps 50 KB of names and descriptions over all skills.",
         "Remote servers need streamable HTTP, and cannot refer to variables.",
         "A command is a skill, and has no placeholder for arguments.",
         "It reads one instructions file in a project.",

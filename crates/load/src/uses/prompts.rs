@@ -135,7 +135,7 @@ pub(crate) fn side_texts(plugin: &Plugin) -> BTreeMap<String, String> {
             // A file that cannot be read is reported when it is copied.
             let Ok(bytes) = tree::read(file) else { continue };
             let Ok(text) = str::from_utf8(&bytes) else { continue };
-            let has_paths = ["../", "CLAUDE_", "PLUGIN_"].iter().any(|sign| text.contains(sign));
+            let has_paths = ["../", "/SKILL.md", "CLAUDE_SKILL_DIR", "PLUGIN_"].iter().any(|sign| text.contains(sign));
             if is_settings || has_paths || body::has_own_names(plugin, text) {
                 texts.insert(path.to_owned(), text.to_owned());
             }

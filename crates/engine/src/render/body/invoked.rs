@@ -147,8 +147,9 @@ impl<'a> Invoked<'a> {
             text += path;
         }
 
-        // Only the runner sets the plugin's variables.
-        let is_touched = text.split('$').skip(1).any(|after| may_be_a_placeholder(after) || after.contains("CLAUDE_"));
+        // A harness would fill in a placeholder inside the command, and would not set the project's variable.
+        let is_touched =
+            text.split('$').skip(1).any(|after| may_be_a_placeholder(after) || after.contains("CLAUDE_PROJECT_DIR"));
         if is_touched || text.contains("{{") { None } else { Some(text) }
     }
 

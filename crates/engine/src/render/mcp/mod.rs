@@ -1,0 +1,6 @@
+//! MCP servers in a harness's dialect, with the runner as launcher where the dialect falls short.
+
+mod local;
+mod remote;
+mod servers;
+mod speller;
