@@ -244,7 +244,13 @@ fn drop_pieces(plugin: &mut Plugin, settings: &Settings) {
 /// Keeps a harness that reads the whole tree from finding more than was chosen.
 fn list_chosen_in_manifest(plugin: &mut Plugin, has_unchosen_files: bool) {
     if let Some(Value::Object(described)) = plugin.manifest.get_mut("commands") {
-        described.retain(|name, _| plugin.commands.iter().any(|command| command.name == *name));
+        described.retain(|name, fields| {
+            let file = fields["source"].as_str().and_then(|source| source.strip_prefix("./"));
+            plugin
+                .commands
+                .iter()
+                .any(|command| command.name == *name || (file.is_some() && command.file.as_deref() == file))
+        });
     } else if has_unchosen_files {
         let mut described = Map::new();
         for command in &plugin.commands {

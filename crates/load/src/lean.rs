@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tackroom_core::plugin::{Plugin, Tree};
 
-use crate::{limits, tree};
+use crate::{limits, loader, tree};
 
 const MAKERS_FOLDERS: &[&str] = &["__tests__", "docs", "test", "tests"];
 /// What stands before a path that counts from the plugin's own files, and not from the user's project.
@@ -45,8 +45,8 @@ fn is_for_makers(path: &str) -> bool {
 
 /// A README or a changelog links to the docs, and no agent follows it there.
 fn is_for_readers(path: &str) -> bool {
-    let names = ["README", "CHANGELOG", "RELEASE", "CONTRIBUTING", "AGENTS.md", "CLAUDE.md"];
-    names.iter().any(|name| path.starts_with(name))
+    let names = ["README", "CHANGELOG", "RELEASE", "CONTRIBUTING"];
+    names.iter().any(|name| path.starts_with(name)) || loader::AGENT_NOTES.contains(&path)
 }
 
 /// Takes out of `spare` each file that `text` names, and each folder that it names as the plugin's own.

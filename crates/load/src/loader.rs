@@ -26,7 +26,10 @@ use tackroom_core::{
 };
 
 pub(crate) use self::{
-    formats::manifest_files, layouts::skills_by_name, manifest::has_manifest, reader::CLAUDE_MANIFEST,
+    formats::manifest_files,
+    layouts::{AGENT_NOTES, skills_by_name},
+    manifest::has_manifest,
+    reader::CLAUDE_MANIFEST,
 };
 use self::{manifest::Manifest, reader::Loader};
 use crate::{Settings, choice, marketplace, reach};

@@ -15,7 +15,7 @@ mod programs;
 mod request;
 mod url;
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 use tackroom_core::{
     Error, ErrorKind,
@@ -159,6 +159,20 @@ impl Opened {
         let settings =
             Settings { fallback_name: name.into(), entry: Some(entry.fields.clone()), ..Settings::default() };
         fetched(&self.bring_entry(entry, git)?, settings, Origin { entry: Some(name.into()), ..origin.clone() }, git)
+    }
+
+    /// The skills of a marketplace that lie in none of its plugins. Each can be had as `skills/NAME`.
+    pub fn unlisted_skills(&self) -> Vec<String> {
+        let is_listed = |path: &str| {
+            self.entries().iter().any(|entry| matches!(&entry.location, Location::Folder(folder) if path.starts_with(&tree::join(folder, ""))))
+        };
+        let (mut files, _) = read_tree(&self.source.root).unwrap_or_default();
+        files.retain(|path, _| !is_listed(path));
+
+        let mut skills = loader::skills_by_name(&files);
+        let mut seen = BTreeSet::new();
+        skills.retain(|_, path| seen.insert(path.clone()));
+        skills.into_keys().collect()
     }
 
     fn root_plugin(&self, git: &Git) -> Result<Fetched, Error> {

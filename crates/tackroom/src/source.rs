@@ -76,6 +76,11 @@ impl Catalog {
             .collect()
     }
 
+    /// The skills that lie in none of its marketplace's plugins. [`plugin`](Self::plugin) takes each as `skills/NAME`.
+    pub fn unlisted_skills(&self) -> Vec<String> {
+        self.opened.unlisted_skills()
+    }
+
     /// Whether it is a marketplace of several plugins and no entry was named, so that [`plugin`](Self::plugin) needs one.
     pub fn needs_choice(&self) -> bool {
         self.opened.needs_choice()

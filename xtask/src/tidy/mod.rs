@@ -17,7 +17,7 @@ use crate::codegen::{
 use source::{first_used, is_test, without_tests};
 
 /// Where the rules on layers are only reported.
-const NOT_HELD_YET: &[&str] = &["crates/engine/", "crates/load/"];
+const NOT_HELD_YET: &[&str] = &["crates/engine/"];
 
 /// The crates that serve every harness alike.
 const NEUTRAL: [&str; 6] = ["core", "edit", "load", "registry", "runner", "engine"];

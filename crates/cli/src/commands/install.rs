@@ -82,6 +82,9 @@ impl Install {
     /// The plugins that one source means, and whether all of them could be had.
     fn plugins_of(&self, tackroom: &Tackroom, source: &str) -> anyhow::Result<(Vec<Plugin>, bool)> {
         let catalog = self.location.open(tackroom, source)?;
+        if catalog.needs_choice() {
+            source::note_unlisted_skills(&catalog);
+        }
         let entries = match catalog.listings() {
             listings if self.all && !listings.is_empty() => listings,
             listings if catalog.needs_choice() => picker::pick(listings, self.common.changes.target.json)?,

@@ -52,3 +52,19 @@ pub fn plugins_of(catalog: &Catalog, entries: &[Listing]) -> (Vec<Plugin>, bool)
     let is_whole = plugins.len() == entries.len();
     (plugins, is_whole)
 }
+
+pub fn note_unlisted_skills(catalog: &Catalog) {
+    const SHOWN: usize = 8;
+    let skills = catalog.unlisted_skills();
+    if skills.is_empty() {
+        return;
+    }
+
+    let mut names = skills[..skills.len().min(SHOWN)].join(", ");
+    if skills.len() > SHOWN {
+        names += &format!(" and {} more", skills.len() - SHOWN);
+    }
+    ui::say(&format!(
+        "note: these skills are in no plugin of the marketplace, and `--skill NAME` installs one: {names}"
+    ));
+}

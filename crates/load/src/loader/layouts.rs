@@ -12,6 +12,8 @@ use super::{
 use crate::{choice, front_matter, limits, tree};
 
 pub(super) const SKILL_FILE: &str = "SKILL.md";
+/// What a repository tells the agents that work on it.
+pub(crate) const AGENT_NOTES: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 /// How many folders may lie between a `skills` folder and a `SKILL.md`.
 const CATEGORY_DEPTH: usize = 3;
 /// How many folders may lie above a piece that is found by searching everything.

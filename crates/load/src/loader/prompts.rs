@@ -8,7 +8,7 @@ use tackroom_core::{Error, Surface, plugin::Prompt};
 use super::{
     fields::{TEXT_KEYS, markdown, prose, tool_names},
     manifest::Manifest,
-    reader::{Flaw, Loader, Site, check_name, flaw},
+    reader::{CONVERTED, Flaw, Loader, Site, check_name, flaw},
 };
 use crate::{
     front_matter::Document,
@@ -188,7 +188,7 @@ impl Loader {
             self.plugin.manifest.get("commands").and_then(Value::as_object).cloned().unwrap_or_default();
         for command in &self.plugin.commands {
             let source = command.file.as_deref().map(dotted);
-            described.entry(&command.name).or_insert_with(|| json!({ "source": source }));
+            described.entry(self.listed_name(command)).or_insert_with(|| json!({ "source": source }));
         }
         if !described.is_empty() {
             self.plugin.manifest.insert("commands".into(), described.into());
@@ -198,6 +198,15 @@ impl Loader {
             self.plugin.subagents.iter().filter_map(|subagent| subagent.file.as_deref().map(dotted)).collect();
         if !files.is_empty() {
             self.plugin.manifest.insert("agents".into(), files.into());
+        }
+    }
+
+    /// A reader of the whole tree puts the plugin's name in front, which a converted command may have already.
+    fn listed_name<'a>(&self, command: &'a Prompt) -> &'a str {
+        let is_converted = command.file.as_ref().is_some_and(|file| file.starts_with(CONVERTED));
+        match command.name.strip_prefix(&format!("{}:", self.plugin.name)) {
+            Some(short) if is_converted && self.plugin.commands.iter().all(|other| other.name != short) => short,
+            _ => &command.name,
         }
     }
 

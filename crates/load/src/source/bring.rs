@@ -19,7 +19,7 @@ use super::{
     url,
 };
 #[cfg(feature = "git")]
-use super::{git::fetch as fetch_commit, npm::fetch as fetch_package};
+use super::{git::fetch_commit, npm::fetch_package};
 use crate::{limits, names, tree};
 
 /// Folders in which a submodule holds libraries or tests, not pieces.

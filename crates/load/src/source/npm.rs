@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{json, limits, names};
 
-pub(super) fn fetch(
+pub(super) fn fetch_package(
     package: &str,
     version: Option<&str>,
     registry: Option<&str>,

@@ -62,6 +62,8 @@ fn one_skill_of_a_source_is_a_plugin_of_its_own() {
         assert_eq!((&*plugin.name, names(&plugin.skills), plugin.servers.len()), (name, vec!["draw"], 0));
         assert_eq!(Vec::from_iter(plugin.files.keys()), [MANIFEST, "shared/colours.md", "skills/draw/SKILL.md"]);
     }
+    write(root.path(), &[("m/.agents/skills/aside/SKILL.md", "")]);
+    assert_eq!(opened(root.path(), "m").unlisted_skills(), ["aside"]);
     assert_eq!(loaded(root.path(), "m/p/skills/other/SKILL.md").unwrap().name, "other");
     assert_says(&loaded(root.path(), "./m@drew").unwrap_err(), "did you mean `draw`");
 }

@@ -79,6 +79,9 @@ fn a_gemini_command_keeps_its_placeholders_and_its_text_stays_text() {
     assert_eq!(plugin.manifest["commands"]["git:review"]["source"], "./tackroom-converted/commands/git/review.md");
     assert_one_problem(&plugin, true, "no `prompt`");
 
+    let prefixed = crate::plugin(&[files[0], ("commands/kit/go.toml", "prompt = 'Go.'")]);
+    assert!(prefixed.manifest["commands"]["go"].is_object() && names(&prefixed.commands) == ["kit:go"]);
+
     let both = [files[0], files[1], FILLER];
     let skipped = load(tree(&both), &Settings { skip: ["git:review".to_owned()].into(), ..settings() }).unwrap();
     assert_eq!(names(&skipped.commands), ["filler"]);

@@ -18,7 +18,7 @@ const DESCRIPTIVE_KEYS: &[&str] =
     &["version", "description", "author", "homepage", "repository", "license", "keywords"];
 
 /// One agent's plugin format.
-pub(in crate::loader) struct Format {
+pub struct Format {
     /// The id of that agent.
     pub harness: &'static str,
     /// Its name in a message.
@@ -43,7 +43,7 @@ pub(in crate::loader) struct Format {
 
 /// How to tell that a hooks file speaks the agent's own protocol.
 #[derive(Clone, Copy)]
-pub(in crate::loader) enum HookStyle {
+pub enum HookStyle {
     /// It never does: the agent speaks the plugin format's.
     Shared,
     /// Its events start with a small letter.
@@ -54,14 +54,14 @@ pub(in crate::loader) enum HookStyle {
 
 /// A file, or an object written in the manifest.
 #[derive(Clone)]
-pub(in crate::loader) enum Source {
+pub enum Source {
     File(String),
     Inline(Object),
 }
 
 /// Front matter on its way into the plugin format.
 #[derive(Default)]
-pub(in crate::loader) struct Translated {
+pub struct Translated {
     pub front: Object,
     /// What only the format's own agent understands.
     pub own: Object,
@@ -96,7 +96,7 @@ impl Translated {
 }
 
 /// What one manifest of another agent declares.
-pub(in crate::loader) struct Declared {
+pub struct Declared {
     pub format: &'static Format,
     pub file: &'static str,
     /// Its name, description, `skills` and `userConfig`, as a Claude Code manifest has them.

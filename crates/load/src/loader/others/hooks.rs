@@ -15,7 +15,7 @@ use crate::{
 
 impl Loader {
     /// Takes the hooks in an agent's own protocol. This comes first, since their file can be at the usual path.
-    pub(in crate::loader) fn other_hooks(&mut self, manifest: &Manifest) -> Result<(), Error> {
+    pub fn other_hooks(&mut self, manifest: &Manifest) -> Result<(), Error> {
         let is_alone = !manifest.has_own && manifest.others.len() == 1;
         for declared in &manifest.others {
             for source in &declared.hooks {

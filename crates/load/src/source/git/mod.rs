@@ -17,7 +17,7 @@ use super::{
 use crate::tree;
 
 /// Fetches the commit that `request` names, and writes out at least its folder `subfolder`.
-pub(super) fn fetch(request: &Request, subfolder: &str, git: &Git) -> Result<Checkout, Error> {
+pub(super) fn fetch_commit(request: &Request, subfolder: &str, git: &Git) -> Result<Checkout, Error> {
     let typed = request.url_for_git();
     let (folder, top) = temporary_folder(git)?;
     let repository = Repository::new(git, folder.path(), request.origin(), &typed)?;
