@@ -184,6 +184,12 @@ fn a_skill_for_the_user_alone_reaches_no_model() {
 }
 
 #[test]
+fn a_command_for_the_user_alone_keeps_that_key_where_models_start_commands() {
+    let shell = with_plugin(&["qwen-code"], &[("commands/ship.md", &USER_ONLY.replace("true", "\"true\""))]);
+    assert!(read(path_of(&install(&shell), "qwen-code", "ship")).contains("disable-model-invocation: true\n"));
+}
+
+#[test]
 fn a_copy_that_must_lie_in_a_shared_folder_is_named_as_a_lost_restriction() {
     let shell = with_plugin(&["gemini", "zed"], &[("skills/ship/SKILL.md", USER_ONLY)]);
     let report = install(&shell);

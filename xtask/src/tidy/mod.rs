@@ -48,6 +48,7 @@ const FORMAT_WORDS: &[&str] = &[
     ".claude-plugin",
     "CLAUDE_MANIFEST",
     "CLAUDE_CODE_GIT_BASH_PATH",
+    "CLAUDE_CODE_SESSION_ID",
     "CLAUDE_PLUGIN_",
     "CLAUDE_PROJECT_DIR",
     "CLAUDE_ENV_FILE",

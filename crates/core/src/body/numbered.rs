@@ -3,13 +3,18 @@
 //! Claude Code decides at each call: `$1` stays as text unless a second argument was typed. Other harnesses need the
 //! answer at install, and must not lose a price or a line of sample code to it.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::is_word;
 use crate::plugin::Prompt;
 
+/// How many characters before a field the word `awk` is looked for.
+const AWK_REACH: usize = 200;
+
 /// How many of `$0`, `$1` and so on are placeholders in this prompt.
-pub(super) fn count(prompt: &Prompt) -> usize {
+pub(super) fn count(prompt: &Prompt, samples: &Samples) -> usize {
     let hint = prompt.front.get("argument-hint").and_then(Value::as_str);
     let body = &prompt.body;
 
@@ -18,7 +23,7 @@ pub(super) fn count(prompt: &Prompt) -> usize {
     for (at, _) in body.match_indices('$') {
         let Some(index) = index_at(body, at) else { continue };
         seen[index] = true;
-        if index <= 1 && !is_in_sample_code(&body[..at]) {
+        if index <= 1 && !samples.contain(at) {
             takes_arguments = true;
         }
     }
@@ -49,15 +54,36 @@ pub(super) fn index_at(text: &str, at: usize) -> Option<usize> {
 }
 
 fn is_in_awk(before: &str) -> bool {
-    let line = before.rsplit('\n').next().unwrap_or_default();
+    let start = before.char_indices().rev().take(AWK_REACH).last().map_or(0, |(at, _)| at);
+    let line = before[start..].rsplit('\n').next().unwrap_or_default();
     line.rsplit_once("awk ").is_some_and(|(_, words)| words.matches('\'').count() % 2 == 1)
 }
 
-/// Whether a fenced block is open at the end of `before`, other than one that is run.
-pub(super) fn is_in_sample_code(before: &str) -> bool {
-    let mut open = None;
-    for fence in before.lines().map(str::trim_start).filter(|line| line.starts_with("```")) {
-        open = if open.is_some() { None } else { Some(fence) };
+/// Where a text has fenced blocks, other than those that are run.
+#[derive(Default)]
+pub(super) struct Samples(Vec<Range<usize>>);
+
+impl Samples {
+    pub fn of(text: &str) -> Self {
+        let mut samples = Vec::new();
+        let mut open = None;
+        let mut at = 0;
+        for line in text.split_inclusive('\n') {
+            let fence = line.trim_start();
+            if fence.starts_with("```") {
+                match open.take() {
+                    None => open = Some((at, fence.starts_with("```!"))),
+                    Some((start, false)) => samples.push(start..at),
+                    Some((_, true)) => {}
+                }
+            }
+            at += line.len();
+        }
+        Self(samples)
     }
-    open.is_some_and(|fence| !fence.starts_with("```!"))
+
+    pub fn contain(&self, at: usize) -> bool {
+        let next = self.0.partition_point(|sample| sample.end <= at);
+        self.0.get(next).is_some_and(|sample| sample.contains(&at))
+    }
 }

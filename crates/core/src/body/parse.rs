@@ -2,8 +2,14 @@
 
 use serde_json::Value;
 
-use super::{Part, is_word, numbered};
+use super::{
+    Part, is_word,
+    numbered::{self, Samples},
+};
 use crate::plugin::Prompt;
+
+/// How many characters a variable with its default may have.
+const LONGEST_REFERENCE: usize = 256;
 
 /// The body of a command or a skill.
 pub fn parse(prompt: &Prompt) -> Vec<Part> {
@@ -13,13 +19,15 @@ pub fn parse(prompt: &Prompt) -> Vec<Part> {
         _ => Vec::new(),
     };
     let skill_folder = super::skill_folder(prompt);
-    let parser = Parser { is_invoked: true, numbered: numbered::count(prompt), named, skill_folder };
+    let samples = Samples::of(&prompt.body);
+    let parser = Parser { is_invoked: true, numbered: numbered::count(prompt, &samples), named, skill_folder, samples };
     parser.parts(&prompt.body, Parser::in_body)
 }
 
 /// Text that nobody invokes, such as a subagent's prompt. Only the plugin's paths are filled in there.
 pub fn parse_plain(text: &str, skill_folder: Option<&str>) -> Vec<Part> {
-    let parser = Parser { is_invoked: false, numbered: 0, named: Vec::new(), skill_folder };
+    let parser =
+        Parser { is_invoked: false, numbered: 0, named: Vec::new(), skill_folder, samples: Samples::default() };
     parser.parts(text, Parser::placeholder)
 }
 
@@ -29,6 +37,7 @@ struct Parser<'a> {
     named: Vec<&'a str>,
     /// In the plugin: empty, or with a slash at its end.
     skill_folder: Option<&'a str>,
+    samples: Samples,
 }
 
 /// The length of something in the text, and what it stands for.
@@ -85,8 +94,8 @@ impl Parser<'_> {
             return None;
         }
         if let Some(after) = text[at..].strip_prefix("$ARGUMENTS") {
-            let digits = after.strip_prefix('[').and_then(|inside| inside.split_once(']')).map(|(digits, _)| digits);
-            if let Some(digits) = digits
+            let digits = after.strip_prefix('[').map(word_at).unwrap_or_default();
+            if after.get(digits.len() + 1..).is_some_and(|rest| rest.starts_with(']'))
                 && let Ok(index) = digits.parse::<u8>()
             {
                 return Some(("$ARGUMENTS[]".len() + digits.len(), vec![Part::Argument(index.into())]));
@@ -149,7 +158,7 @@ impl Parser<'_> {
         let is_a_path = parts.iter().all(|part| !matches!(part, Part::Text(text) if !text.chars().all(is_plain)));
         let has_ending = path.rsplit('/').next().is_some_and(|name| name.contains('.'));
         let has_placeholder = parts.iter().any(|part| !matches!(part, Part::Text(_)));
-        if !is_a_path || !(has_ending || has_placeholder) || numbered::is_in_sample_code(&text[..at]) {
+        if !is_a_path || !(has_ending || has_placeholder) || self.samples.contain(at) {
             return None;
         }
         Some((path.len() + 1, vec![Part::File(parts)]))
@@ -180,8 +189,9 @@ fn braced_length(text: &str) -> Option<usize> {
         return None;
     }
     let mut depth = 0;
-    for (at, letter) in text.lines().next()?.char_indices() {
+    for (at, letter) in text.char_indices().take(LONGEST_REFERENCE) {
         match letter {
+            '\n' => break,
             '{' => depth += 1,
             '}' if depth == 1 => return Some(at + 1),
             '}' => depth -= 1,

@@ -14,7 +14,7 @@ use super::{
     renderer::{Draft, Drafted, Renderer},
     text::{description, toml_file},
 };
-use crate::place::{Candidate, command_files};
+use crate::place::{Candidate, command_files, is_user_only};
 
 impl Renderer<'_> {
     pub(super) fn command(&self, candidate: &Candidate<'_>, name: &str) -> Option<Drafted> {
@@ -52,6 +52,8 @@ fn with_base_folder(prompt: &Prompt) -> Prompt {
 fn front_of(prompt: &Prompt, dialect: &Commands, notes: &mut Vec<Note>) -> Map<String, Value> {
     let mut front = prompt.front.clone();
     front.retain(|key, _| key != "name" && dialect.keys.contains(&key.as_str()));
+    // A harness may refuse the whole command over a `"true"` in quotes.
+    front.entry("disable-model-invocation").and_modify(|value| *value = json!(is_user_only(prompt)));
 
     if dialect.keys.contains(&"description") {
         // Some harnesses end the front matter at the next `---`, even inside a value.

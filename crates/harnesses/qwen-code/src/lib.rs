@@ -52,6 +52,9 @@ const MCP: Mcp = Mcp::STANDARD
     .expands_bare(true)
     .their_keys(&["trust", "timeout", "includeTools", "excludeTools"]);
 
+// Its model can start a command too.
+const COMMANDS: Commands = gemini::COMMANDS.keys(&["description", "argument-hint", "disable-model-invocation"]);
+
 const SUBAGENTS: Subagents = Subagents::STANDARD
     .keys(&["color", "maxTurns", "background"])
     .tool_list(ToolList::List("tools"))
@@ -79,7 +82,7 @@ impl Backend for QwenCode {
         let layout = Layout::new()
             .mcp(Servers::new(settings.clone(), MCP).layers([user, Root::PROJECT.at(".mcp.json"), project, system]))
             .hooks(Hooks::groups(settings.clone(), &["hooks"]))
-            .commands(places("commands"), gemini::COMMANDS)
+            .commands(places("commands"), COMMANDS)
             .subagents(places("agents"), SUBAGENTS)
             .skills(places("skills").also([cx.either(Root::HOME.at(".agents/skills"), ".agents/skills")]))
             .rules(root.join("rules"), Rules::STANDARD)
