@@ -1,34 +1,33 @@
-//! The engine of tackroom: it renders a plugin for each harness, compares that with the ledger and the disk, and
-//! writes the difference. It names no harness.
+//! The engine of tackroom: it renders plugins for each harness, compares that with the ledger and the disk, and writes
+//! the difference. It names no harness. `docs/architecture.md` has a map of its modules.
 //!
 //! This crate is internal. Hosts use the `tackroom` crate, which re-exports what is stable.
 
-mod apply;
-mod copy;
+mod account;
+mod callbacks;
+mod commit;
+mod config;
 mod digest;
-mod disk;
-mod entries;
 mod job;
 mod ledger;
 mod ops;
 mod overlaps;
 mod paths;
+mod pipeline;
 mod place;
 mod plan;
 mod render;
 pub mod report;
-mod snapshot;
+mod resolve;
+mod setup;
 mod store;
-mod view;
+mod targets;
+mod world;
 
-pub use job::{Consent, Job, Listener, Package, Program, Progress, Review, Tripwire};
-pub use ops::{check, doctor, heal, install, restore, status, try_hook, uninstall, update};
-pub use report::diff::unified;
-pub use store::{own_folder, project_root};
-pub use view::Disk;
-
-/// Whether `bytes` are a record of the plugin `name` that a project's ledger would accept. For fuzzing.
-pub fn is_readable_record(name: &str, bytes: &[u8]) -> bool {
-    let store = store::Store::imaginary(tackroom_core::Platform::CURRENT, true);
-    matches!(ledger::Ledger::new(&store).parse(name, bytes), ledger::Stored::Read(_))
-}
+pub use callbacks::{Progress, Review};
+pub use job::Job;
+pub use ledger::is_readable_record;
+pub use ops::{check, disable, doctor, enable, heal, install, restore, status, try_hook, uninstall, update};
+pub use setup::{Package, Program};
+pub use store::own_folder;
+pub use world::World;

@@ -14,7 +14,6 @@ pub fn below(root: &Path, relative: &str) -> PathBuf {
 }
 
 /// A relative path with forward slashes.
-#[expect(dead_code)]
 pub fn with_slashes(relative: &Path) -> String {
     let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
     parts.join("/")

@@ -45,12 +45,13 @@ impl Tackroom {
         self.with(|job| job.scope = scope)
     }
 
-    /// Limits the operation to some harnesses, by id or common name. An install remembers the choice.
+    /// Limits the operation to some harnesses, by id or common name. An install remembers the choice. For an update it
+    /// limits what is forced and what is shown.
     ///
     /// A harness whose feature is off is an error that names the feature.
     pub fn harnesses(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        let ids = names.into_iter().map(|name| Ok(find(name.as_ref())?.info().id)).collect::<Result<_, Error>>()?;
-        Ok(self.with(|job| job.harnesses = Some(ids)))
+        let ids = ids_of(names)?;
+        Ok(self.with(|job| job.selection.harnesses = Some(ids)))
     }
 
     /// Limits the operation to some surfaces. An install remembers the choice.
@@ -58,8 +59,32 @@ impl Tackroom {
     pub fn only(self, surfaces: impl IntoIterator<Item = Surface>) -> Self {
         let asked: Vec<_> = surfaces.into_iter().collect();
         self.with(|job| {
-            job.only = Some(Surface::ALL.iter().copied().filter(|surface| asked.contains(surface)).collect())
+            job.selection.surfaces = Some(Surface::ALL.iter().copied().filter(|surface| asked.contains(surface)).collect())
         })
+    }
+
+    /// Has an install leave some harnesses out. It remembers that.
+    pub fn except(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        let ids = ids_of(names)?;
+        Ok(self.with(|job| job.picks.except = ids))
+    }
+
+    /// Has an install take only these pieces, each as `SURFACE/NAME`, or as `NAME` where that is unique. It remembers that.
+    #[must_use]
+    pub fn pick(self, pieces: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.with(|job| job.picks.pick = Some(pieces.into_iter().map(Into::into).collect()))
+    }
+
+    /// Has an install leave these pieces out. It remembers that.
+    #[must_use]
+    pub fn skip(self, pieces: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.with(|job| job.picks.skip = pieces.into_iter().map(Into::into).collect())
+    }
+
+    /// Has an install give the plugin this name in place of its own.
+    #[must_use]
+    pub fn name_as(self, name: impl Into<String>) -> Self {
+        self.with(|job| job.picks.name = Some(name.into()))
     }
 
     /// Gives a value to one of the plugin's `userConfig` keys. For a sensitive key it is the name of a variable.
@@ -95,7 +120,7 @@ impl Tackroom {
     /// Writes nothing. Reports say what would happen, with the diff of each file.
     #[must_use]
     pub fn dry_run(self, yes: bool) -> Self {
-        self.with(|job| job.differ = yes.then_some(engine::unified))
+        self.with(|job| job.dry_run = yes)
     }
 
     /// Lets `git` show its progress and ask for a login on the terminal.
@@ -113,21 +138,29 @@ impl Tackroom {
     /// Is told of waiting for the lock, and of files being written.
     #[must_use]
     pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.with(|job| job.listener = Some(Arc::new(listener)))
+        self.with(|job| job.callbacks.listener = Some(Arc::new(listener)))
     }
 
     /// Decides on a plugin from git: before its first install, and when an update changes what it runs. Without this,
     /// such a plugin is refused.
     #[must_use]
     pub fn on_review(self, agrees: impl Fn(&Review) -> bool + Send + Sync + 'static) -> Self {
-        self.with(|job| job.consent = Some(Arc::new(agrees)))
+        let each = move |reviews: &[Review]| reviews.iter().map(&agrees).collect();
+        self.with(|job| job.callbacks.consent = Some(Arc::new(each)))
+    }
+
+    /// The same as [`on_review`](Self::on_review), but with one answer for all plugins of a run.
+    #[must_use]
+    pub fn on_reviews(self, agrees: impl Fn(&[Review]) -> bool + Send + Sync + 'static) -> Self {
+        let all = move |reviews: &[Review]| vec![agrees(reviews); reviews.len()];
+        self.with(|job| job.callbacks.consent = Some(Arc::new(all)))
     }
 
     /// Runs before each change to the disk, and can fail it. For tackroom's own crash tests; not stable.
     #[doc(hidden)]
     #[must_use]
-    pub fn before_each_write(self, tripwire: impl Fn(&Path) -> io::Result<()> + Send + Sync + 'static) -> Self {
-        self.with(|job| job.tripwire = Some(Arc::new(tripwire)))
+    pub fn before_each_write(self, hook: impl Fn(&Path) -> io::Result<()> + Send + Sync + 'static) -> Self {
+        self.with(|job| job.callbacks.fault_hook = Some(Arc::new(hook)))
     }
 
     /// Fetches a source. Nothing in it is run.
@@ -169,7 +202,27 @@ impl Tackroom {
     /// Takes a plugin out, and leaves every file outside tackroom's own folder as it was before. Pieces that the user
     /// edited stay, and are reported.
     pub fn uninstall(&self, name: &str) -> Result<Report, Error> {
-        engine::uninstall(&self.job, name)
+        engine::uninstall(&self.job, Some(&[name]))
+    }
+
+    /// Takes several plugins out in one run. Each is named as for [`uninstall`](Self::uninstall), or by its source.
+    pub fn uninstall_many(&self, names: &[&str]) -> Result<Report, Error> {
+        engine::uninstall(&self.job, Some(names))
+    }
+
+    /// Takes every plugin of the scope out.
+    pub fn uninstall_all(&self) -> Result<Report, Error> {
+        engine::uninstall(&self.job, None)
+    }
+
+    /// Switches some pieces of a plugin off in every harness, or with none the whole plugin. It needs no network.
+    pub fn disable(&self, name: &str, pieces: &[&str]) -> Result<Report, Error> {
+        engine::disable(&self.job, name, pieces)
+    }
+
+    /// Switches some pieces of a plugin on again, or with none all of it.
+    pub fn enable(&self, name: &str, pieces: &[&str]) -> Result<Report, Error> {
+        engine::enable(&self.job, name, pieces)
     }
 
     /// What is active and what is not, for one plugin or all, read from the harnesses' own files.
@@ -225,6 +278,10 @@ impl Tackroom {
         });
         engine::try_hook(&self.job, &plugin.0, backend, event, payload, scratch)
     }
+}
+
+fn ids_of(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<&'static str>, Error> {
+    names.into_iter().map(|name| Ok(find(name.as_ref())?.info().id)).collect()
 }
 
 fn packages(plugins: &[Plugin]) -> Vec<Package> {

@@ -59,12 +59,12 @@ pub mod backend {
 
 /// A read-only snapshot of the real disk of `host`, for the functions of [`registry`].
 pub fn disk(host: &Host) -> impl View + use<> {
-    tackroom_engine::Disk::new(host, &current_project(host))
+    tackroom_engine::World::for_viewing(host, &current_project(host))
 }
 
 /// The project that `host` is working in: the git root around its working folder, else that folder.
 pub fn current_project(host: &Host) -> Scope {
-    Scope::Project { path: tackroom_engine::project_root(host, &tackroom_engine::Disk::new(host, &Scope::User)) }
+    Scope::Project { path: tackroom_engine::World::for_viewing(host, &Scope::User).project_root() }
 }
 
 /// For tackroom's own macro, command line and tests. Not stable.

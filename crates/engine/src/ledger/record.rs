@@ -1,103 +1,139 @@
-//! Format 1 of a plugin's record. Every later version must open it: fields may be added, never changed.
+//! Format 2 of a plugin's record. Every later version must open it: fields may be added, never changed.
+//!
+//! Each part keeps the fields that it does not know, since programs of many ages share one ledger.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    rc::Rc,
-};
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tackroom_core::Surface;
-use tackroom_edit::{Format, Scaffold};
+use serde_json::{Map, Value};
 use tackroom_load::{Settings, source::Origin};
 
-use super::Names;
-use crate::digest::FileDigest;
+use super::claim::{Claim, CreatedPaths, is_default};
+use crate::{digest::FileDigest, setup::Choices};
 
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
+/// How pieces are rendered. It goes up when a release writes the same plugin differently.
+pub const TRANSLATION: u32 = 2;
 
-/// All that one plugin owns at one scope, and what the user chose for it.
+/// Files by their path in the plugin.
+pub type Digests = BTreeMap<String, FileDigest>;
+
+/// All that is known of one plugin at one scope.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
+    /// The format that it has on disk. In memory every record has this shape.
     pub format: u64,
     pub name: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub version: Option<String>,
     /// The program that installed it, and is its runner.
     pub program: String,
+    /// The home folder that a user's record was written for.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub phase: Phase,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub origin: Option<Origin>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub commit: Option<String>,
-    /// A digest of the sizes and times of the source's files when they were last hashed.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub source_stamp: Option<String>,
-    pub settings: Settings,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub choices: Choices,
-    /// The harnesses that it is installed in, each with the surfaces that it is limited to.
-    pub harnesses: BTreeMap<String, Option<Vec<Surface>>>,
-    /// Whether an entry names the runner.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub uses_runner: bool,
-    /// Our copy of the plugin.
-    pub files: BTreeMap<String, FileDigest>,
-    /// While an update is under way, the files of earlier versions that are still to go from our copy.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub dropped: BTreeSet<String>,
+    pub home: Option<Root>,
+    pub chosen: Chosen,
+    pub resolved: Resolution,
+    pub owned: Owned,
+    /// These stand at the top, where a program that reads only format 1 finds and respects them.
     pub claims: Vec<Claim>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub made: Made,
+    pub journal: Journal,
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
 }
 
-impl Record {
-    /// The start of its successor, which gets its claims from a plan.
-    pub fn without_claims(&self) -> Self {
-        let Self {
-            format,
-            name,
-            version,
-            program,
-            phase,
-            origin,
-            commit,
-            source_stamp,
-            settings,
-            choices,
-            harnesses,
-            uses_runner,
-            files,
-            dropped,
-            claims: _,
-            made: _,
-        } = self;
-        Self {
-            format: *format,
-            name: name.clone(),
-            version: version.clone(),
-            program: program.clone(),
-            phase: *phase,
-            origin: origin.clone(),
-            commit: commit.clone(),
-            source_stamp: source_stamp.clone(),
-            settings: settings.clone(),
-            choices: choices.clone(),
-            harnesses: harnesses.clone(),
-            uses_runner: *uses_runner,
-            files: files.clone(),
-            dropped: dropped.clone(),
-            ..Self::default()
-        }
-    }
+/// What the user asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Chosen {
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Option<Origin>,
+    pub settings: Settings,
+    #[serde(skip_serializing_if = "is_default")]
+    pub choices: Choices,
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
 }
 
-/// A record is written before the work and again after it, so an interrupted run knows all that may be on disk.
+/// The version that this came to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Resolution {
+    #[serde(skip_serializing_if = "is_default")]
+    pub version: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub commit: Option<String>,
+    /// A digest of the sizes and times of the source's files when they were last hashed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub source_listing: Option<String>,
+    /// The translation that its claims were rendered by.
+    pub translation: u32,
+    /// Our copy of the plugin.
+    pub files: Digests,
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
+}
+
+/// What we own besides the claims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Owned {
+    /// The harnesses that it is in. Another profile of one is `<id>@<number>`, here and among the owners of claims.
+    pub harnesses: BTreeMap<String, Profile>,
+    /// Set if an entry names the runner.
+    #[serde(skip_serializing_if = "is_default")]
+    pub runner: Option<RunnerFiles>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub made: CreatedPaths,
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
+}
+
+/// One set of a harness's folders, such as those of Codex under one value of `CODEX_HOME`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    /// The roots that hold claims. A project has none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub roots: Vec<Root>,
+    /// A folder somewhere inside its root, where format 1 did not say which root that is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inside: Option<String>,
+    /// The harness has gone with all of our files. It may come back with them, or without.
+    #[serde(skip_serializing_if = "is_default")]
+    pub away: bool,
+}
+
+/// A folder as it was named, and where that led.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Root {
+    pub path: String,
+    pub real: String,
+}
+
+/// What the runner's files were when they were written. Format 1 knew neither.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunnerFiles {
+    /// The plugin's file in `run/`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub manifest: Option<FileDigest>,
+    /// The size of the program in `bin/`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub size: Option<u64>,
+}
+
+/// What is under way. A record is written before the work and again after it, so the run that follows a kill knows all
+/// that may be on disk.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Journal {
+    #[serde(skip_serializing_if = "is_default")]
+    pub phase: Phase,
+    /// Files of earlier versions that may still be in our copy. With no digest, any content counts as ours.
+    #[serde(skip_serializing_if = "is_default")]
+    pub earlier_files: BTreeMap<String, Vec<FileDigest>>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {
@@ -106,134 +142,66 @@ pub enum Phase {
     /// The claims are the old ones and the new ones together.
     Installing,
     Uninstalling,
-    /// Uninstalled, but for pieces that the user edited.
+    /// Uninstalled, but for what the user edited or added.
     Remains,
 }
 
-impl Phase {
-    pub fn is_interrupted(self) -> bool {
-        matches!(self, Self::Installing | Self::Uninstalling)
+/// The harness of an owner, whichever of its profiles that is.
+pub fn harness_of(owner: &str) -> &str {
+    owner.split_once('@').map_or(owner, |(id, _)| id)
+}
+
+impl Record {
+    pub fn new(name: &str) -> Self {
+        Self { format: FORMAT, name: name.to_owned(), ..Self::default() }
     }
-}
 
-/// What holds for harnesses that appear later.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Choices {
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub harnesses: Option<BTreeSet<String>>,
-    /// Harnesses that the plugin was taken out of.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub without: BTreeSet<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub only: Option<Vec<Surface>>,
-}
-
-impl Choices {
-    pub fn admits(&self, id: &str) -> bool {
-        !self.without.contains(id) && self.harnesses.as_ref().is_none_or(|chosen| chosen.contains(id))
+    pub fn phase(&self) -> Phase {
+        self.journal.phase
     }
-}
 
-/// One thing that we own on disk.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Claim {
-    pub path: String,
-    pub holds: ClaimKind,
-    pub owners: Names,
-    /// None for what only supports pieces, such as a manifest.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub surface: Option<Surface>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub pieces: Names,
-    /// What the user had there before `--force`, to be put back.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub displaced: Option<String>,
-    /// The permission bits of a displaced file.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub displaced_mode: Option<u32>,
-}
+    pub fn is_interrupted(&self) -> bool {
+        matches!(self.phase(), Phase::Installing | Phase::Uninstalling)
+    }
 
-/// What a claim holds. A single slot is a key.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ClaimKind {
-    File(FileDigest),
-    Key(Rc<ConfigEntry>),
-    Element(Rc<ConfigEntry>),
-    /// The block marked with the plugin's name.
-    Block(FileDigest),
-}
+    pub fn is_uninstalled(&self) -> bool {
+        matches!(self.phase(), Phase::Remains | Phase::Uninstalling)
+    }
 
-/// An entry of a config: the value at a key, or an element of the list there.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ConfigEntry {
-    pub format: Format,
-    pub key: Vec<String>,
-    pub value: Value,
-    /// Text by which an element is found again. Ownership cannot rest on an extra key: harnesses strip those.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub mark: Option<String>,
-    /// Keys of the value that are the user's or the harness's to set.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub their_keys: Vec<String>,
-}
+    /// Whether it was last written for another home than this one.
+    pub fn has_moved(&self, home: &Path) -> bool {
+        self.home.as_ref().is_some_and(|recorded| Path::new(&recorded.path) != home)
+    }
 
-impl ClaimKind {
-    pub fn entry(&self) -> Option<&ConfigEntry> {
-        match self {
-            Self::Key(entry) | Self::Element(entry) => Some(entry),
-            Self::File(_) | Self::Block(_) => None,
+    pub fn is_from_an_earlier_translation(&self) -> bool {
+        self.resolved.translation < TRANSLATION
+    }
+
+    /// Whether a claim is for a profile that this run sees.
+    pub fn is_in_this_profile(&self, claim: &Claim) -> bool {
+        claim.owners.iter().any(|owner| harness_of(owner) == owner)
+    }
+
+    /// Whether a claim is for a profile that is in use and has not gone away.
+    pub fn is_in_sight(&self, claim: &Claim) -> bool {
+        claim.owners.iter().any(|owner| {
+            harness_of(owner) == owner && !self.owned.harnesses.get(owner).is_some_and(|profile| profile.away)
+        })
+    }
+
+    /// The same without what a plan gives it.
+    pub fn without_claims(&self) -> Self {
+        Self {
+            format: self.format,
+            name: self.name.clone(),
+            program: self.program.clone(),
+            home: self.home.clone(),
+            chosen: self.chosen.clone(),
+            resolved: self.resolved.clone(),
+            owned: Owned { made: CreatedPaths::default(), ..self.owned.clone() },
+            claims: Vec::new(),
+            journal: self.journal.clone(),
+            unknown: self.unknown.clone(),
         }
-    }
-
-    /// What tells this claim from others in the same file, whatever its content.
-    pub fn selector(&self, plugin: &str) -> String {
-        match self {
-            Self::File(_) => String::new(),
-            Self::Block(_) => format!("block\0{plugin}"),
-            Self::Key(entry) => ["key", &entry.key.join("\0")].join("\0"),
-            Self::Element(entry) => {
-                let mark = entry.mark.clone().unwrap_or_else(|| entry.value.to_string());
-                ["element", &entry.key.join("\0"), &mark].join("\0")
-            }
-        }
-    }
-}
-
-/// What had to be created around the claims, by real path. A plugin that moves into another's folder or file
-/// inherits these, so whichever leaves last clears up.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Made {
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub folders: BTreeSet<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub files: BTreeMap<String, Touched>,
-}
-
-/// What was added to a shared file besides the claims.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Touched {
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub created: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub scaffold: Scaffold,
-    /// Top-level keys that the file had to have.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub seeds: BTreeSet<String>,
-    /// The user's top-level keys at that time. They did without the seeds.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub before_seeds: BTreeSet<String>,
-    /// Top-level keys that the harness adds unasked.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub stamps: BTreeSet<String>,
-}
-
-impl Touched {
-    pub fn merge(&mut self, other: &Self) {
-        self.created |= other.created;
-        self.scaffold.merge(&other.scaffold);
-        self.seeds.extend(other.seeds.iter().cloned());
-        self.before_seeds.extend(other.before_seeds.iter().cloned());
-        self.stamps.extend(other.stamps.iter().cloned());
     }
 }

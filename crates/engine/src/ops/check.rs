@@ -1,87 +1,94 @@
 //! For a plugin's author: what each harness would make of it, and one hook call step by step. Nothing is installed.
 
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
 use serde_json::Value;
-use tackroom_core::{Backend, Context, EmptyView, Error, Scope, backends};
+use tackroom_core::{Backend, Error, Scope, backends};
 use tackroom_runner::Trace;
 
-use super::gather;
+use super::wishes::gather;
 use crate::{
-    apply::Writer,
-    job::{Job, Loaded, Package},
-    render::{self, Refusal, Target},
-    report::{HarnessReport, Outcome, PluginReport, Report, State, Verb, build::blank},
-    store::{Store, below},
+    account::blank,
+    commit::Writer,
+    job::Job,
+    paths::below,
+    pipeline::{Subject, rendered},
+    place::Target,
+    render::{self, Piece, Refusal},
+    report::{HarnessReport, Outcome, PieceReport, PluginReport, Report, State, Verb},
+    resolve::Resolved,
+    setup::Package,
+    store::Store,
+    world::{Located, MemoryDisk, World},
 };
 
 /// The faults of each package, and its pieces in every harness as on a machine where nothing is in the way.
 pub fn check(job: &Job, packages: &[Package]) -> Result<Report, Error> {
-    let check = |package: &Package| {
-        let loaded = package.clone().for_preview().load(&job.options, &BTreeMap::new())?.hashed(None)?;
-        let backends = backends().iter().filter(|backend| job.covers(backend.info().id));
-        Ok(PluginReport {
-            name: loaded.plugin.name.clone(),
-            version: loaded.plugin.version.clone(),
-            scope: job.scope.as_str(),
-            harnesses: backends.map(|backend| preview(job, *backend, &loaded)).collect(),
-            problems: [loaded.plugin.problems.clone(), render::unquoted_paths(&loaded.plugin)].concat(),
-            ..PluginReport::default()
-        })
-    };
-    gather(
-        job,
-        Verb::Check,
-        false,
-        packages.iter().map(|package| (package.settings.fallback_name.clone(), check(package))).collect(),
-    )
+    let results = packages.iter().map(|package| (package.settings.fallback_name.clone(), check_one(job, package)));
+    Ok(gather(job, Verb::Check, results.collect()))
+}
+
+fn check_one(job: &Job, package: &Package) -> Result<PluginReport, Error> {
+    let resolved = load(job, package, true)?;
+    let plugin = &resolved.plugin;
+    let backends = backends().iter().filter(|backend| job.selection.covers(backend.info().id));
+    Ok(PluginReport {
+        name: plugin.name.clone(),
+        version: plugin.version.clone(),
+        scope: job.scope.as_str(),
+        harnesses: backends.map(|backend| preview(job, *backend, &resolved)).collect(),
+        problems: [plugin.problems.clone(), package.problems.clone(), render::unquoted_paths(plugin)].concat(),
+        ..PluginReport::default()
+    })
+}
+
+fn load(job: &Job, package: &Package, is_preview: bool) -> Result<Resolved, Error> {
+    let mut settings = package.settings.clone();
+    settings.options.extend(job.options.clone());
+    settings.is_preview = is_preview;
+
+    let mut resolved = Resolved::load(package.tree.clone(), settings)?;
+    resolved.hash(None)?;
+    Ok(resolved)
 }
 
 /// At the job's scope if the harness serves that, else at the other.
-fn preview(job: &Job, backend: &'static dyn Backend, loaded: &Loaded) -> HarnessReport {
-    let Loaded { plugin, digests, .. } = loaded;
+fn preview(job: &Job, backend: &'static dyn Backend, resolved: &Resolved) -> HarnessReport {
     let is_project = job.scope != Scope::User;
-    for is_project in [is_project, !is_project] {
-        let store = Store::imaginary(job.host.platform, is_project);
-        let cx = Context::new(&store.host, &store.scope, &EmptyView).for_plugin(
-            &plugin.name,
-            plugin.version.as_deref(),
-            plugin.description.as_deref(),
-        );
-        let Ok(layout) = backend.layout(&cx) else { continue };
-        let targets = &[Target::new(backend, layout, job.only.clone())];
-        let mut wanted = super::reconcile::desire(
-            render::Input {
-                store: &store,
-                cx: &cx,
-                plugin,
-                digests,
-                program: &job.program.name,
-                targets,
-                placement: &Default::default(),
-            },
-            None,
-        );
-        let mut report = HarnessReport::new(backend.info().id, Outcome::Unchanged);
-        report.notes = std::mem::take(&mut wanted.shares[0].notes);
-        report.notes.extend(
-            (store.scope.as_str() != job.scope.as_str())
-                .then(|| format!("served at {} scope only", store.scope.as_str())),
-        );
-        for piece in &wanted.shares[0].pieces {
-            let mut shown = blank(piece, None);
-            (shown.state, shown.detail) = match &piece.refusal {
-                Some(Refusal::Unsupported(reason)) => (State::Unsupported, Some(reason.clone())),
-                Some(Refusal::Conflict { .. }) => {
-                    (State::Conflict, Some("other pieces of the plugin take its name".to_owned()))
-                }
-                None => (State::Active, Some(shown.notes.join("; ")).filter(|notes| !notes.is_empty())),
-            };
-            report.pieces.push(shown);
-        }
+    if let Some(report) = preview_at(job, backend, resolved, is_project) {
         return report;
     }
-    HarnessReport::skipped(backend.info().id, "it serves no scope")
+
+    let Some(mut report) = preview_at(job, backend, resolved, !is_project) else {
+        return HarnessReport::skipped(backend.info().id, "it serves no scope");
+    };
+    report.notes.push(format!("served at {} scope only", if is_project { "user" } else { "project" }));
+    report
+}
+
+fn preview_at(job: &Job, backend: &'static dyn Backend, resolved: &Resolved, is_project: bool) -> Option<HarnessReport> {
+    let plugin = &resolved.plugin;
+    let world = World::on(Store::imaginary(job.host.platform, is_project), MemoryDisk::default());
+    let cx = world.context().for_plugin(&plugin.name, plugin.version.as_deref(), plugin.description.as_deref());
+    let targets = &[Target::new(backend, backend.layout(&cx).ok()?, job.selection.surfaces.clone())];
+
+    let subject = Subject { world: &world, cx: &cx, old: &Located::default(), resolved, program: &job.program.name, targets };
+    let share = rendered(&subject).shares.swap_remove(0);
+    Some(HarnessReport {
+        pieces: share.pieces.iter().map(as_rendered).collect(),
+        notes: share.notes,
+        ..HarnessReport::new(backend.info().id, Outcome::Unchanged)
+    })
+}
+
+fn as_rendered(piece: &Piece) -> PieceReport {
+    let report = blank(piece, None);
+    let (state, detail) = match &piece.refusal {
+        Some(Refusal::Unsupported(reason)) => (State::Unsupported, reason.clone()),
+        Some(Refusal::Conflict(_)) => (State::Conflict, "other pieces of the plugin take its name".to_owned()),
+        None => (State::Active, report.notes.join("; ")),
+    };
+    PieceReport { state, detail: Some(detail).filter(|detail| !detail.is_empty()), ..report }
 }
 
 /// Runs a plugin's hooks for one payload of a harness, from a copy in `scratch`.
@@ -93,12 +100,10 @@ pub fn try_hook(
     payload: Value,
     scratch: &Path,
 ) -> Result<Trace, Error> {
-    let Loaded { plugin, digests, .. } = package.load(&job.options, &BTreeMap::new())?.hashed(None)?;
+    let Resolved { plugin, tree, digests, .. } = load(job, package, false)?;
     let root = scratch.join("plugin");
-    plugin
-        .files
-        .iter()
-        .zip(digests.values())
-        .try_for_each(|((relative, file), sum)| Writer(None).stage(&below(&root, relative), &file.content, sum))?;
+    for ((relative, file), digest) in tree.iter().zip(digests.values()) {
+        Writer(None).stage(&below(&root, relative), &file.content, digest)?;
+    }
     tackroom_runner::trace(&plugin, &root, &scratch.join("data"), &job.host, backend, event, payload)
 }

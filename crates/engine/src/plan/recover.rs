@@ -1,58 +1,77 @@
-//! With the record lost, what is as wanted becomes ours again.
+//! With the record lost, what is as desired becomes ours again.
 
 use std::path::Path;
 
 use foldhash::HashSet;
 use tackroom_edit::{Document, Scaffold};
 
-use super::{Input, Look, Planner, Standing, entries::steps, mentions};
+use super::{
+    input::{Input, Standing},
+    observe::{ItemState, Observed},
+};
 use crate::{
-    ledger::{ClaimKind, Touched},
+    config::{mentions, steps},
+    ledger::{ClaimKind, CreatedPaths, FileAdditions},
     render::DesiredItem,
 };
 
-impl Planner<'_> {
-    /// An entry that names our folder or the runner shows a lost record too.
-    pub(super) fn recover(&mut self) {
-        let Input { store, wanted, record, .. } = self.input;
-        let own_folder = store.to_stored(&store.folder.0);
-        let names_us = |want: &DesiredItem| {
-            want.holds.entry().is_some_and(|entry| {
-                mentions(&entry.value, &own_folder) || mentions(&entry.value, tackroom_runner::VERB)
-            })
-        };
-        let is_theirs = |look: &Look| matches!(look.standing, Standing::Theirs);
-        let shows_us = record.claims.is_empty()
-            && wanted.items.iter().zip(&self.plan.looks).any(|(want, look)| is_theirs(look) && names_us(want));
-        if !self.input.recovering && !shows_us {
-            return;
-        }
-        let paths = wanted.items.iter().map(|want| &want.identity.0);
-        let skills: HashSet<_> = paths.filter(|path| path.ends_with("SKILL.md")).filter_map(|it| it.parent()).collect();
-        // Folders named after the plugin or a skill cannot have been there before us, nor can what is in them.
-        let is_ours = |folder: &&Path| {
-            let inner = folder.strip_prefix(store.project().unwrap_or(&store.host.home)).unwrap_or(Path::new(""));
-            let mut rests = inner.iter().skip(1).filter_map(|part| part.to_str()?.strip_prefix(record.name.as_str()));
-            rests.any(|rest| rest.is_empty() || rest.starts_with('-'))
-                || folder.ancestors().any(|it| skills.contains(it))
-        };
-        for (want, look) in wanted.items.iter().zip(&mut self.plan.looks).filter(|(_, look)| is_theirs(look)) {
-            look.standing = Standing::Current;
-            let (real, made) = (&want.identity.0, &mut self.plan.made);
-            let mut folders = real.ancestors().skip(1).take_while(is_ours).peekable();
-            if let Some(touched) = folders.peek().and_then(|_| as_if_created(want)) {
-                made.files.entry(store.to_stored(real)).or_default().merge(&touched);
-            }
-            made.folders.extend(folders.map(|folder| store.to_stored(folder)));
-        }
+/// Turns `Theirs` into `Current`, and gives what must have been made around those items.
+pub fn take_over(input: &Input<'_>, observed: &mut [Observed]) -> CreatedPaths {
+    let mut made = CreatedPaths::default();
+    if input.standing != Standing::Lost && !shows_a_lost_record(input, observed) {
+        return made;
     }
+
+    let store = &input.world.store;
+    let paths = input.desired.items.iter().map(|item| &item.identity.real);
+    let skills: HashSet<&Path> = paths.filter(|path| path.ends_with("SKILL.md")).filter_map(|it| it.parent()).collect();
+
+    for (item, observed) in input.desired.items.iter().zip(observed) {
+        let real = &item.identity.real;
+        if !matches!(observed.state, ItemState::Theirs) || input.is_source(real) {
+            continue;
+        }
+        observed.state = ItemState::Current;
+
+        let ours = real.ancestors().skip(1).take_while(|folder| must_be_ours(input, folder, &skills));
+        let folders: Vec<_> = ours.map(|folder| store.to_stored(folder)).collect();
+        if !folders.is_empty()
+            && let Some(additions) = as_if_created(item)
+        {
+            made.files.entry(store.to_stored(real)).or_default().merge(&additions);
+        }
+        made.folders.extend(folders);
+    }
+    made
 }
 
-/// What would have been recorded of a shared file that was created for `want`.
-fn as_if_created(want: &DesiredItem) -> Option<Touched> {
-    let ClaimKind::Key(entry) = &want.holds else { return None };
+/// An entry that names our folder or the runner was written by us, whatever the ledger says.
+fn shows_a_lost_record(input: &Input<'_>, observed: &[Observed]) -> bool {
+    let own_folder = input.world.store.to_stored(&input.world.store.folder.0);
+    let names_us = |item: &DesiredItem| {
+        let value = item.holds.entry().map(|entry| &entry.value);
+        value.is_some_and(|value| mentions(value, &own_folder) || mentions(value, tackroom_runner::VERB))
+    };
+
+    let mut items = input.desired.items.iter().zip(observed);
+    input.record().claims.is_empty()
+        && items.any(|(item, observed)| matches!(observed.state, ItemState::Theirs) && names_us(item))
+}
+
+/// Folders named after the plugin or a skill cannot have been there before us, nor can what is in them.
+fn must_be_ours(input: &Input<'_>, folder: &Path, skills: &HashSet<&Path>) -> bool {
+    let store = &input.world.store;
+    let inner = folder.strip_prefix(store.project().unwrap_or(&store.host.home)).unwrap_or(Path::new(""));
+    let mut rests = inner.iter().skip(1).filter_map(|part| part.to_str()?.strip_prefix(input.name()));
+    rests.any(|rest| rest.is_empty() || rest.starts_with('-')) || folder.ancestors().any(|it| skills.contains(it))
+}
+
+/// What would have been recorded of a shared file that was created for `item`.
+fn as_if_created(item: &DesiredItem) -> Option<FileAdditions> {
+    let ClaimKind::Key(entry) = &item.holds else { return None };
     let mut document = Document::parse(Vec::new(), entry.format, Scaffold::default()).ok()?;
     document.set(&steps(&entry.key), &entry.value).ok()?;
-    let seeds = want.config.iter().flat_map(|config| &config.seeds).map(|(key, _)| (*key).to_owned()).collect();
-    Some(Touched { created: true, scaffold: document.scaffold().clone(), seeds, ..Touched::default() })
+
+    let seeds = item.config.iter().flat_map(|config| &config.seeds).map(|(key, _)| (*key).to_owned()).collect();
+    Some(FileAdditions { created: true, scaffold: document.scaffold().clone(), seeds, ..FileAdditions::default() })
 }

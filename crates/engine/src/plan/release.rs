@@ -1,127 +1,156 @@
-//! Claims that nothing wants any more. They go, unless somebody else has them or the user has edited the piece.
+//! Claims that nothing desires any more. They go, unless somebody else has them or the user has edited the piece.
 
 use foldhash::HashSet;
+use serde_json::Value;
 use tackroom_core::Surface;
 
 use super::{
-    Owners, Planner, Released, Removal, Shift, Standing,
-    entries::steps,
-    shared::{Action, Op},
+    changes::{FileAction, FileChange, Released, Shift},
+    draft::Draft,
+    observe::{ItemState, is_torn},
 };
 use crate::{
-    ledger::{Claim, ClaimKind, Identity},
-    report::Removed,
+    config::{Action, steps},
+    ledger::{Claim, Identity, Owners},
+    world::Kind,
 };
 
-impl Planner<'_> {
-    pub(super) fn release(&mut self, dealt_with: &HashSet<&Identity>) {
-        let unwanted = self.comparer.held.iter().filter(|(identity, _)| !dealt_with.contains(identity));
-        let mut unwanted: Vec<(Identity, Vec<&Claim>)> =
-            unwanted.map(|(identity, claims)| (identity.clone(), claims.clone())).collect();
-        unwanted.sort_by(|a, b| a.0.cmp(&b.0));
+impl Draft<'_> {
+    pub fn release(&mut self, taken: &HashSet<&Identity>) {
+        let held = self.observer.held.iter();
+        let mut undesired: Vec<_> = held.filter(|(identity, _)| !taken.contains(**identity)).collect();
+        undesired.sort_by(|(a, _), (b, _)| (a.real.as_os_str(), &a.selector).cmp(&(b.real.as_os_str(), &b.selector)));
+
         let mut going = Vec::new();
-        for (identity, claims) in unwanted {
-            let all = claims.iter().flat_map(|claim| claim.owners.iter().map(move |owner| (owner, claim)));
-            let (mut leaving, mut staying) = (Owners::default(), Owners::default());
-            for (owner, claim) in all {
-                if (self.input.releases)(owner, claim) { &mut leaving } else { &mut staying }.insert(owner.clone());
+        for (identity, claims) in undesired {
+            if let Some(released) = self.give_up(identity, claims) {
+                going.push((*identity, released));
             }
-            if staying.is_empty() && self.input.neighbours.holder(&identity).is_none() {
-                let look = self.comparer.look_back(&identity, &claims);
-                going.push((
-                    identity.clone(),
-                    Released { claim: claims[0].clone(), real: identity.0, owners: leaving, look },
-                ));
-                continue;
-            }
-            let pieces = || {
-                claims[0].surface.into_iter().flat_map(|surface| {
-                    claims[0].pieces.iter().map(move |name| Removed { surface, name: name.clone() })
-                })
-            };
-            self.plan
-                .unshared
-                .extend(leaving.iter().flat_map(|owner| pieces().map(move |piece| (owner.clone(), piece))));
-            self.plan.changed.extend(leaving.iter().cloned());
-            let kept = claims
-                .iter()
-                .filter(|_| !staying.is_empty())
-                .map(|claim| Claim { owners: staying.clone(), ..(*claim).clone() });
-            self.claims.extend(kept.map(|claim| (identity.clone(), claim)));
         }
-        going.iter_mut().for_each(|(_, released)| self.weigh_edit(released));
-        for (identity, mut released) in going {
-            if matches!(released.look.standing, Standing::Current) && self.stays_with_an_edit(&released.claim) {
-                self.keep(&identity);
-                continue;
-            }
-            match released.look.standing {
-                Standing::Edited | Standing::Failed(_) => self.keep(&identity),
-                _ => self.remove(&mut released),
-            }
-            self.plan.released.push(released);
+
+        // An edit holds back the other files of its piece, so all are weighed before any goes.
+        for (_, released) in &mut going {
+            self.weigh_edit(released);
+        }
+        for (identity, released) in going {
+            self.dispose(identity, released);
         }
     }
 
+    /// Takes the owners that leave off the claims at one place. Gives the claim, if nobody is left who has it.
+    fn give_up(&mut self, identity: &Identity, claims: &[&Claim]) -> Option<Released> {
+        let mut leaving = Owners::new();
+        let mut staying = Owners::new();
+        for claim in claims {
+            for owner in &claim.owners {
+                let side = if self.input.releases(owner, claim) { &mut leaving } else { &mut staying };
+                side.insert(owner.clone());
+            }
+        }
+
+        if staying.is_empty() && self.observer.other_holders(identity).is_empty() {
+            let observed = self.observer.observe_undesired(identity, claims);
+            return Some(Released { claim: claims[0].clone(), real: identity.real.clone(), owners: leaving, observed });
+        }
+
+        self.unshare(claims[0], leaving);
+        if !staying.is_empty() {
+            for claim in claims {
+                self.claims.push((identity.clone(), Claim { owners: staying.clone(), ..(*claim).clone() }));
+            }
+        }
+        None
+    }
+
+    fn unshare(&mut self, claim: &Claim, leaving: Owners) {
+        if let Some(surface) = claim.surface() {
+            for owner in &leaving {
+                self.plan.unshared.extend(claim.pieces.iter().map(|name| (owner.clone(), surface, name.clone())));
+            }
+        }
+        self.plan.changed.extend(leaving);
+    }
+
+    /// Under `--force` an edit is saved and then counts as ours. Otherwise its piece stays.
     fn weigh_edit(&mut self, released: &mut Released) {
-        let Released { claim, look, real, .. } = released;
-        if !matches!(look.standing, Standing::Edited) {
+        let Released { claim, observed, real, .. } = released;
+        if !matches!(observed.state, ItemState::Edited) {
             return;
         }
-        if self.input.force && !real.is_dir() {
-            look.standing = Standing::Current;
-        } else if let Some(surface) = claim.surface {
-            let pieces = claim
-                .pieces
-                .iter()
-                .flat_map(|name| claim.owners.iter().map(move |owner| (surface, name.clone(), owner.clone())));
-            self.frozen.extend(pieces);
+
+        if self.input.forces(claim) && self.input.world.files.kind(real) != Some(Kind::Folder) {
+            self.save(real, observed.found.as_ref());
+            observed.state = ItemState::Current;
+        } else if let Some(surface) = claim.surface() {
+            for name in &claim.pieces {
+                self.frozen.extend(claim.owners.iter().map(|owner| (surface, name.clone(), owner.clone())));
+            }
         }
+    }
+
+    fn dispose(&mut self, identity: &Identity, released: Released) {
+        match released.observed.state {
+            ItemState::Current if self.stays_with_an_edit(&released.claim) => return self.keep_claims(identity),
+            ItemState::Edited | ItemState::Failed(_) => self.keep_claims(identity),
+            _ => {
+                self.plan.changed.extend(released.owners.iter().cloned());
+                if released.claim.holds.is_file() { self.remove_file(&released) } else { self.remove_entry(&released) }
+            }
+        }
+        self.plan.released.push(released);
     }
 
     /// Whether a claim is part of an edited piece, or one of the files that an edited hook or server runs.
     fn stays_with_an_edit(&self, claim: &Claim) -> bool {
-        self.frozen.iter().filter(|(.., owner)| claim.owners.contains(owner)).any(|(surface, name, _)| {
-            match claim.surface {
-                Some(own) => {
-                    own == *surface && claim.pieces.contains(name) && matches!(claim.holds, ClaimKind::File(_))
-                }
-                None => matches!(surface, Surface::Hooks | Surface::Mcp),
-            }
+        let mut edited = self.frozen.iter().filter(|(_, _, owner)| claim.owners.contains(owner));
+        edited.any(|(surface, name, _)| match claim.surface() {
+            Some(own) => own == *surface && claim.pieces.contains(name) && claim.holds.is_file(),
+            None => matches!(surface, Surface::Hooks | Surface::Mcp),
         })
     }
 
-    fn keep(&mut self, identity: &Identity) {
-        let claims = self.comparer.claims(identity).iter().map(|claim| (identity.clone(), (*claim).clone()));
-        self.claims.extend(claims.collect::<Vec<_>>());
+    fn remove_file(&mut self, released: &Released) {
+        let Released { claim, real, owners, observed } = released;
+        let files = &self.input.world.files;
+        let is_torn = files.stat(real).ok().flatten().is_some_and(|stat| is_torn(&stat, &[claim]));
+        let is_there = matches!(observed.state, ItemState::Current) || is_torn;
+        let has_folder = real.parent().is_some_and(|folder| files.kind(folder).is_some());
+
+        let action = match claim.displaced.clone() {
+            Some(text) if has_folder => FileAction::PutBack(text, claim.displaced_mode),
+            Some(text) => return self.save_text(real, text),
+            None if is_there => FileAction::Remove,
+            None => return,
+        };
+        let registers = claim.surface() == Some(Surface::Hooks);
+        self.plan.files.push(FileChange { path: real.clone(), action, owners: owners.clone(), registers });
     }
 
-    fn remove(&mut self, released: &mut Released) {
-        let Released { claim, real, owners, look } = released;
-        self.plan.changed.extend(owners.iter().cloned());
-        let displaced = claim.displaced.clone();
-        if let ClaimKind::File(sum) = &claim.holds {
-            let is_torn = || crate::digest::OnDisk::at(real).is_some_and(|file| file.is_torn(sum));
-            if matches!(look.standing, Standing::Current) || is_torn() {
-                let registers = claim.surface == Some(Surface::Hooks);
-                let (path, owners, mode) = (real.clone(), owners.clone(), claim.displaced_mode);
-                self.plan.removals.push(Removal { path, owners, registers, displaced, mode });
-            }
-            return;
+    fn remove_entry(&mut self, released: &Released) {
+        let Released { claim, real, owners, observed } = released;
+        self.note_shift(released);
+
+        let action = match claim.displaced.clone() {
+            Some(theirs) if self.input.world.files.kind(real).is_some() => Action::Restore(theirs),
+            // Its file has gone, perhaps only for a while, so there is nowhere to put it back.
+            Some(theirs) => return self.save_text(real, theirs),
+            // Even for an entry that is gone: the containers and the file that we made for it may not be.
+            None => Action::Remove,
+        };
+        let changes_an_entry = observed.found.is_some() || claim.displaced.is_some();
+        self.add_op(real, &claim.holds, action, owners).changes_an_entry |= changes_an_entry;
+    }
+
+    fn note_shift(&mut self, released: &Released) {
+        let Some(found) = released.observed.found.as_ref().filter(|found| !found.in_company) else { return };
+        let (Some(entry), Some((removed, _))) = (released.claim.holds.entry(), found.position) else { return };
+        let Ok(file) = self.input.world.shared(&released.real) else { return };
+
+        let list = file.borrow_mut().with_document(entry.format, |document| document.get(&steps(&entry.key)));
+        if let Ok(Some(Ok(Some(Value::Array(list))))) = list
+            && removed + 1 < list.len()
+        {
+            self.plan.shifts.push(Shift { claim: released.claim.clone(), list, removed });
         }
-        let position = look.found.as_ref().filter(|found| !found.in_company).and_then(|found| found.position);
-        if let Some((entry, (removed, _))) = claim.holds.entry().zip(position) {
-            let list = self
-                .comparer
-                .files
-                .document(real, entry.format)
-                .ok()
-                .and_then(|document| document.get(&steps(&entry.key)).ok()?);
-            if let Some(serde_json::Value::Array(list)) = list.filter(|list| list.get(removed + 1).is_some()) {
-                self.plan.shifts.push(Shift { claim: claim.clone(), list, removed });
-            }
-        }
-        // Even for an entry that is gone: the containers and the file that we made for it may not be.
-        self.op(real.clone(), Op { holds: claim.holds.clone(), action: Action::Remove(displaced) }, owners);
     }
 }

@@ -1,153 +1,179 @@
-//! The last step of a plan: the new text of each shared file, and the record of what was made around the claims.
+//! The last steps for one plugin: its tasks go into the shared files, and the folders around its claims are accounted for.
 
 use std::{
-    collections::BTreeSet,
     ffi::OsStr,
-    fs,
     path::{Path, PathBuf},
 };
 
-use foldhash::{HashSet, HashSetExt};
-use tackroom_core::{Error, ErrorKind};
+use foldhash::HashSet;
+use tackroom_core::{Error, ErrorKind, plugin::Content};
 
-use super::{Edit, Job, Owners, Plan, Planner};
+use super::{
+    changes::FileAction,
+    draft::{Draft, PendingTask},
+};
 use crate::{
-    disk::is_same,
-    ledger::{ClaimKind, Touched},
+    config::Task,
+    digest::FileDigest,
+    ledger::{CreatedPaths, FileAdditions},
+    world::Planned,
 };
 
-impl Planner<'_> {
-    pub(super) fn settle(mut self) -> Plan {
-        let store = self.input.store;
-        self.carry_over();
-        let entered = std::mem::take(&mut self.entered);
-        self.inherit(&entered);
-        for (real, (job, owners)) in std::mem::take(&mut self.jobs) {
-            if let Err(error) = self.edit(&real, job, owners) {
-                self.give_up(real, error);
-            }
-        }
-        for real in entered.iter().filter(|real| !self.plan.failures.contains_key(*real)) {
-            let absent =
-                real.ancestors().skip(1).take_while(|folder| matches!(self.comparer.folder(folder), Ok(false)));
-            // The parents of our own folder stay for good.
-            self.plan
-                .made
-                .folders
-                .extend(absent.filter(|folder| !store.own.starts_with(folder)).map(|folder| store.to_stored(folder)));
-        }
-        let in_use = with_ancestors(self.claims.iter().map(|(identity, _)| &identity.0));
-        let (used, unused): (BTreeSet<_>, BTreeSet<_>) = std::mem::take(&mut self.plan.made.folders)
-            .into_iter()
-            .partition(|folder| in_use.contains(store.to_absolute(folder).as_os_str()));
-        let unused = unused.iter().rev().map(|folder| store.links.real_folder_of(&store.to_absolute(folder)));
-        self.plan.prunes = unused.filter(|folder| store.confine(folder).is_ok()).collect();
-        self.plan.made.folders = used;
-        self.plan.made.files.retain(|file, touched| {
-            *touched != Touched::default() && in_use.contains(store.to_absolute(file).as_os_str())
-        });
-        self.claims.sort_by(|(a, first), (b, second)| (&first.path, &a.1).cmp(&(&second.path, &b.1)));
-        self.plan.claims = self.claims.into_iter().map(|(_, claim)| claim).collect();
-        self.plan.writes.sort_by_key(|write| write.registers);
-        self.plan.removals.sort_by_key(|removal| !removal.registers);
-        self.plan
-    }
-
-    /// What the record says was made, at the place where it is now: the user may have moved it behind a link.
-    fn carry_over(&mut self) {
-        let (store, made) = (self.input.store, &self.input.record.made);
-        let spell = |real: PathBuf| store.confine(&real).ok().map(|()| store.to_stored(&real));
-        let folders =
-            made.folders.iter().filter_map(|folder| spell(store.links.real_folder_of(&store.to_absolute(folder))));
-        self.plan.made.folders.extend(folders);
-        for (file, touched) in &made.files {
-            let path = store.to_absolute(file);
-            let real = store.links.real(&path);
-            // Removing a file that the user has linked to would leave the link dangling.
-            let created = touched.created && (is_same(&path, &real) || !path.is_symlink());
-            let now = spell(real).unwrap_or_else(|| file.clone());
-            self.plan.made.files.entry(now).or_default().merge(&Touched { created, ..touched.clone() });
-        }
-    }
-
-    /// Takes on what other plugins made around the places that we move into, or are about to change.
-    fn inherit(&mut self, entered: &BTreeSet<PathBuf>) {
-        let store = self.input.store;
-        for path in with_ancestors(entered.iter().chain(self.jobs.keys()))
-            .into_iter()
-            .map(|path| store.to_stored(path.as_ref()))
-        {
-            for made in self.input.neighbours.records().iter().map(|record| &record.made) {
-                if let Some(touched) = made.files.get(&path) {
-                    self.plan.made.files.entry(path.clone()).or_default().merge(touched);
-                } else if made.folders.contains(&path) {
-                    self.plan.made.folders.insert(path);
-                    break;
-                }
+impl Draft<'_> {
+    pub fn run_tasks(&mut self) {
+        for (real, pending) in std::mem::take(&mut self.tasks) {
+            if let Err(error) = self.run_task(&real, pending) {
+                self.abandon(real, error);
             }
         }
     }
 
-    fn edit(&mut self, real: &Path, mut job: Job, owners: Owners) -> Result<(), Error> {
-        let (spelled, wanted) = (self.input.store.to_stored(real), self.input.wanted);
-        let is_claimed = self.claims.iter().any(|(identity, _)| is_same(&identity.0, real));
-        job.plugin = self.input.record.name.clone();
-        job.config = wanted
-            .items
-            .iter()
-            .filter(|want| is_claimed && is_same(&want.identity.0, real))
-            .find_map(|want| want.config.clone());
-        job.touched = self.plan.made.files.get(&spelled).cloned().unwrap_or_default();
-        let has_extras = !job.touched.seeds.is_empty() || !job.touched.stamps.is_empty();
-        job.drops_seeds = has_extras && !is_claimed && !self.input.neighbours.are_in(real);
-        let (before, edited) = self.comparer.files.edit(real, &job)?;
-        if before != edited.after {
-            self.check_writable(real).map_err(|error| error.with_hint(job.by_hand()))?;
-            self.plan.edits.push(Edit { path: real.to_path_buf(), before, after: edited.after, job, owners });
+    fn run_task(&mut self, real: &Path, pending: PendingTask) -> Result<(), Error> {
+        let task = self.complete(real, pending.task);
+        match self.check_writable(real) {
+            Err(error) if pending.changes_an_entry => return Err(error.with_hint(task.by_hand())),
+            Err(_) => return Ok(()),
+            Ok(()) if !self.input.is_applied => return Ok(()),
+            Ok(()) => {}
         }
-        self.plan.made.files.insert(spelled, edited.touched);
-        for (selector, text) in edited.displaced {
-            let claim = self.claims.iter_mut().find(|(identity, _)| identity.0 == real && identity.1 == selector);
-            claim.into_iter().for_each(|(_, claim)| claim.displaced = Some(text.clone()));
+
+        let owners = task.owners.clone();
+        for (selector, theirs) in self.input.world.pretend_task(real, task)? {
+            let claim = self.claims.iter_mut().find(|(it, _)| it.selector == selector && it.real == real);
+            if let Some((_, claim)) = claim {
+                claim.displaced = Some(theirs);
+            }
         }
+        self.plan.changed.extend(owners);
         Ok(())
     }
 
-    fn check_writable(&mut self, real: &Path) -> Result<(), Error> {
+    /// Adds to a task what depends on the claims that stay in its file.
+    fn complete(&self, real: &Path, task: Task) -> Task {
+        let is_here = |path: &Path| path.as_os_str() == real.as_os_str();
+        let is_claimed = self.claims.iter().any(|(identity, _)| is_here(&identity.real));
+        let has_other_tenants = self.input.world.ledger.index().tenants(real).any(|plugin| plugin != self.input.name());
+
+        let mut config = None;
+        if is_claimed {
+            let mut items = self.input.desired.items.iter().filter(|item| is_here(&item.identity.real));
+            config = items.find_map(|item| item.config.clone());
+        }
+        Task { plugin: self.input.name().to_owned(), config, drops_seeds: !is_claimed && !has_other_tenants, ..task }
+    }
+
+    fn check_writable(&self, real: &Path) -> Result<(), Error> {
+        let files = &self.input.world.files;
         let refuse = |cause: &str| {
             Err(Error::new(ErrorKind::Config, format!("{cause}, and was left untouched")).with_path(real))
         };
-        if let Ok(found) = fs::metadata(real) {
-            #[cfg(unix)]
-            if std::os::unix::fs::MetadataExt::nlink(&found) > 1 {
+
+        if let Some(stat) = files.stat_on_disk(real)? {
+            if stat.hard_links > 1 {
                 return refuse("the file has other hard links, which a safe write would cut off");
             }
-            let is_denied = |cause: std::io::Error| {
-                cause.kind() == std::io::ErrorKind::PermissionDenied
-                    || cause.kind() == std::io::ErrorKind::ReadOnlyFilesystem
-            };
-            if found.permissions().readonly() || fs::OpenOptions::new().append(true).open(real).is_err_and(is_denied) {
+            if !files.is_writable(real) {
                 return refuse("the file is read-only");
             }
         }
-        real.parent().map_or(Ok(true), |folder| self.comparer.folder(folder)).map(drop)
+        self.observer.check_folder_of(real)
     }
 
     /// Leaves a shared file and the claims on it as they were.
-    fn give_up(&mut self, real: PathBuf, error: Error) {
-        self.claims.retain(|(identity, claim)| identity.0 != real || matches!(claim.holds, ClaimKind::File(_)));
-        for (identity, claims) in self.comparer.held.iter().filter(|(identity, _)| identity.0 == real) {
-            self.claims.extend(claims.iter().map(|claim| (identity.clone(), (*claim).clone())));
+    fn abandon(&mut self, real: PathBuf, error: Error) {
+        self.claims.retain(|(identity, claim)| identity.real != real || claim.holds.is_file());
+        for identity in self.observer.held.keys().filter(|identity| identity.real == real) {
+            self.keep_claims(identity);
         }
+        self.rewritten.retain(|(identity, _)| identity.real != real);
+        self.plan.keepsakes.retain(|keepsake| keepsake.from != real);
         self.plan.failures.insert(real, error);
+    }
+
+    /// Shows the changes to files that are ours alone to the plugins that are planned next.
+    pub fn pretend_files(&mut self) {
+        for change in &self.plan.files {
+            let planned = match &change.action {
+                FileAction::Create(content, digest) | FileAction::Replace(content, digest) => {
+                    Planned::File(content.clone(), *digest)
+                }
+                FileAction::PutBack(text, _) => {
+                    let digest = FileDigest::of_bytes(text.as_bytes(), false);
+                    Planned::File(Content::Bytes(text.clone().into_bytes().into()), digest)
+                }
+                FileAction::Remove => Planned::Gone,
+            };
+            self.input.world.files.pretend(&change.path, planned);
+            self.plan.changed.extend(change.owners.iter().cloned());
+        }
+    }
+
+    /// What we made around the claims that stay. What was made for the others is to be pruned.
+    pub fn account_for_folders(&mut self) -> CreatedPaths {
+        let in_use = folders_above(self.claims.iter().map(|(identity, _)| &identity.real));
+        let prunes = self.unused_folders(&in_use);
+
+        let mut made = CreatedPaths::default();
+        for folder in in_use.iter().map(Path::new).filter(|folder| self.is_made_by_us(folder)) {
+            made.folders.insert(self.input.world.store.to_stored(folder));
+        }
+        for (identity, _) in self.claims.iter().filter(|(_, claim)| !claim.holds.is_file()) {
+            let additions = self.additions_to(&identity.real);
+            if additions != FileAdditions::default() {
+                made.files.insert(self.input.world.store.to_stored(&identity.real), additions);
+            }
+        }
+
+        self.plan.prunes = prunes;
+        made
+    }
+
+    /// Whether a folder was made by some plugin, or will be by this run.
+    fn is_made_by_us(&self, folder: &Path) -> bool {
+        let world = self.input.world;
+        if world.ledger.index().is_our_folder(folder) || self.recovered.folders.contains(&world.store.to_stored(folder)) {
+            return true;
+        }
+        // The parents of our own folder stay for good.
+        let is_for_good = world.store.own.starts_with(folder) || world.files.real(&world.store.own).starts_with(folder);
+        world.files.will_be_created(folder) && !is_for_good
+    }
+
+    /// As far as that is known before all plugins are planned. `finish` has the rest.
+    fn additions_to(&self, real: &Path) -> FileAdditions {
+        let world = self.input.world;
+        let mut additions = world.ledger.index().additions(real);
+        additions.created |= matches!(world.files.stat_on_disk(real), Ok(None)) && world.files.planned(real).is_some();
+        if let Some(recovered) = self.recovered.files.get(&world.store.to_stored(real)) {
+            additions.merge(recovered);
+        }
+        additions
+    }
+
+    fn unused_folders(&self, in_use: &HashSet<&OsStr>) -> Vec<PathBuf> {
+        let world = self.input.world;
+        let mut folders = Vec::new();
+        for folder in &self.input.record().owned.made.folders {
+            let real = world.files.in_real_folder(&world.store.to_absolute(folder));
+            if !in_use.contains(real.as_os_str()) && world.store.confine(&real).is_ok() {
+                folders.push(real);
+            }
+        }
+        folders.sort_by(|a, b| b.as_os_str().cmp(a.as_os_str()));
+        folders
     }
 }
 
-fn with_ancestors<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> HashSet<&'p OsStr> {
-    let mut all = HashSet::with_capacity(2 * paths.size_hint().0);
+/// Every folder above these paths.
+fn folders_above<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> HashSet<&'p OsStr> {
+    let mut all = HashSet::default();
     for path in paths {
-        // Above a folder that is known, all are.
-        path.ancestors().take_while(|folder| all.insert(folder.as_os_str())).for_each(drop);
+        for folder in path.ancestors().skip(1) {
+            // Above a folder that is known, all are.
+            if !all.insert(folder.as_os_str()) {
+                break;
+            }
+        }
     }
     all
 }

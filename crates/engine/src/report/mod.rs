@@ -1,8 +1,6 @@
 //! What an operation found and did. It serialises as the command line's `--json`, and prints as its text.
 
-pub(crate) mod build;
 mod checks;
-pub(crate) mod diff;
 mod text;
 
 use std::path::PathBuf;

@@ -1,0 +1,110 @@
+//! From a plan and its result to a report: the state of each piece, its notes, and the step that mends it.
+//!
+//! No config is parsed here. What a harness has to know, it asks of `world`, as the plan leaves it.
+
+mod advice;
+mod case;
+mod diff;
+mod gates;
+mod harnesses;
+mod pieces;
+mod warnings;
+
+use tackroom_core::Surface;
+
+pub use advice::Advice;
+pub use case::{Case, blank};
+pub use diff::{Detail, changes};
+
+use crate::{
+    ledger::{Phase, Record},
+    report::{Notice, Outcome, PluginReport, State},
+    resolve::Version,
+    store::Store,
+};
+
+/// What a record says of a plugin, with no harness in it yet.
+pub fn base_report(store: &Store, record: &Record) -> PluginReport {
+    PluginReport {
+        name: record.name.clone(),
+        version: record.resolved.version.clone(),
+        scope: store.scope.as_str(),
+        source: record.chosen.origin.as_ref().map(ToString::to_string),
+        commit: record.resolved.commit.clone(),
+        ..PluginReport::default()
+    }
+}
+
+pub fn plugin_report(case: &Case<'_>) -> PluginReport {
+    let mut report = base_report(&case.world.store, case.plan.record.as_deref().unwrap_or(case.old));
+    if let Some(resolved) = case.granted.resolved() {
+        report.problems.clone_from(&resolved.plugin.problems);
+        if case.is_applied {
+            report.version.clone_from(&resolved.plugin.version);
+        }
+    }
+    if report.version != case.old.resolved.version {
+        report.previous_version.clone_from(&case.old.resolved.version);
+    }
+
+    report.harnesses = harnesses::all(case);
+    report.restart = report.harnesses.iter().any(|harness| harness.outcome == Outcome::Changed);
+    report.warnings = warnings::all(case);
+    if !case.is_applied {
+        add_standing(case, &mut report);
+    }
+    add_user_scope_doubles(case, &mut report);
+    report
+}
+
+/// For a status: why the plugin as a whole is not up to date.
+fn add_standing(case: &Case<'_>, report: &mut PluginReport) {
+    let Case { old, advice, world, .. } = case;
+    let notice = match old.phase() {
+        Phase::Remains => {
+            for harness in report.harnesses.iter_mut().filter(|harness| harness.pieces.is_empty()) {
+                harness.outcome = Outcome::Skipped;
+            }
+            let fix = format!("to remove that too, {}", advice.force_uninstall());
+            Notice::new("it is uninstalled, but for what you edited or added", fix)
+        }
+        Phase::Uninstalling => Notice::new("a run was interrupted", advice.finish_uninstall()),
+        Phase::Installing => Notice::new("a run was interrupted", advice.heal()),
+        Phase::Installed if old.has_moved(&world.store.host.home) => {
+            Notice::new("it was installed for another home folder, which its hooks still name", advice.heal())
+        }
+        Phase::Installed => match &case.granted.version {
+            Version::Lost(error) => error.into(),
+            _ if case.plan.copy.is_new_version => Notice::new("its source folder has changed", advice.update()),
+            _ if old.is_from_an_earlier_translation() => {
+                let message = "an earlier tackroom installed it; this one carries more of a plugin into other agents";
+                return report.warnings.push(Notice::new(message, advice.update()));
+            }
+            _ => return,
+        },
+    };
+    report.outdated = true;
+    report.warnings.push(notice);
+}
+
+/// Hooks of all scopes add up, so a plugin that is in a project and in the user's config runs them twice.
+fn add_user_scope_doubles(case: &Case<'_>, report: &mut PluginReport) {
+    let Some(record) = case.world.user_ledger().and_then(|ledger| ledger.record(&report.name)) else { return };
+
+    for harness in &mut report.harnesses {
+        for piece in &mut harness.pieces {
+            if !matches!(piece.surface, Surface::Hooks | Surface::Instructions) || piece.state == State::Unsupported {
+                continue;
+            }
+            let twin = record.claims.iter().find(|claim| {
+                claim.surface() == Some(piece.surface)
+                    && claim.owners.contains(&harness.id)
+                    && claim.pieces.contains(&piece.name)
+            });
+            if let Some(twin) = twin {
+                piece.duplicates.push(twin.path.clone().into());
+                piece.notes.push("may load twice: the plugin is installed at user scope too".to_owned());
+            }
+        }
+    }
+}
