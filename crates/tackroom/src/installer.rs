@@ -59,7 +59,8 @@ impl Tackroom {
     pub fn only(self, surfaces: impl IntoIterator<Item = Surface>) -> Self {
         let asked: Vec<_> = surfaces.into_iter().collect();
         self.with(|job| {
-            job.selection.surfaces = Some(Surface::ALL.iter().copied().filter(|surface| asked.contains(surface)).collect())
+            job.selection.surfaces =
+                Some(Surface::ALL.iter().copied().filter(|surface| asked.contains(surface)).collect())
         })
     }
 

@@ -118,8 +118,13 @@ fn a_name_stays_with_its_repository() {
     let Some(shell) = with_forge() else { return };
     let (_, url) = publish(&shell);
     shell.ok(&["install", &url, "--yes"]);
-    shell.run(&["install", "./field-notes"]).exits(1).says("--force");
-    shell.ok(&["install", "./field-notes", "--force"]);
+    assert_eq!(shell.report(&["install", "./field-notes"])["name"], "project-field-notes");
+    assert!(shell.report(&["status", "field-notes"])["source"].as_str().unwrap().contains("forge"));
+
+    shell.ok(&["uninstall", "./field-notes"]);
+    let replaced = shell.report(&["install", "./field-notes", "--force"]);
+    assert_eq!(replaced["name"], "field-notes");
+    assert!(!replaced["source"].as_str().unwrap().contains("forge"));
 }
 
 #[test]

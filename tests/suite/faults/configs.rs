@@ -54,7 +54,8 @@ fn discover(harness: &'static str, at: At) -> Vec<Config> {
             continue;
         }
         let format = serde_json::from_value(held["format"].clone()).unwrap();
-        let seeds = serde_json::from_value(record["made"]["files"][spelled]["seeds"].clone()).unwrap_or_default();
+        let seeds =
+            serde_json::from_value(record["owned"]["made"]["files"][spelled]["seeds"].clone()).unwrap_or_default();
         let config =
             configs.entry(path.clone()).or_insert(Config { harness, at, path, format, entries: Vec::new(), seeds });
         config.entries.extend(config.format.map(|_| Entry {

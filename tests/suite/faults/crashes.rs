@@ -136,7 +136,7 @@ fn rerun(scene: &Scene, operation: Operation, context: &str) {
 /// A heal finishes what the ledger had begun. Before that, nothing but our own folder was touched.
 fn heal(scene: &Scene, context: &str) -> bool {
     let setup = &scene.setup;
-    let phase = setup.record_path("demo").exists().then(|| setup.record("demo")["phase"].clone());
+    let phase = setup.record_path("demo").exists().then(|| setup.record("demo")["journal"]["phase"].clone());
     let Some(phase) = phase.filter(|phase| !phase.is_null()) else { return false };
     // A project has no heal, and there an install does not finish an uninstall.
     let healed = if setup.at == At::Project && phase == "uninstalling" {
@@ -189,12 +189,12 @@ fn an_install_stopped_at_any_write_is_finished_in_a_project() {
 }
 
 #[test]
-fn f17_a_half_done_update_is_finished_at_user_scope() {
+fn a_half_done_update_is_finished_at_user_scope() {
     stop_at_every_write(Operation::Update, At::User);
 }
 
 #[test]
-fn f17_a_half_done_update_is_finished_in_a_project() {
+fn a_half_done_update_is_finished_in_a_project() {
     stop_at_every_write(Operation::Update, At::Project);
 }
 

@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[test]
-fn f01_the_users_settings_and_hooks_stay_and_ours_come_after() {
+fn the_users_settings_and_hooks_stay_and_ours_come_after() {
     for config in CONFIGS.iter() {
         let installed = round_trip(config, &config.lived_in());
         for entry in config.entries.iter().filter(|entry| entry.surface == "hooks") {
@@ -28,7 +28,7 @@ fn f01_the_users_settings_and_hooks_stay_and_ours_come_after() {
 }
 
 #[test]
-fn f02_an_unreadable_config_is_not_taken_as_empty() {
+fn an_unreadable_config_is_not_taken_as_empty() {
     for config in CONFIGS.iter().filter(|config| config.format.is_some()) {
         let mut wrong_type = json!({});
         let entry = &config.entries[0];
@@ -42,7 +42,7 @@ fn f02_an_unreadable_config_is_not_taken_as_empty() {
 }
 
 #[test]
-fn f02_the_other_harnesses_go_ahead_and_the_exit_status_is_not_0() {
+fn the_other_harnesses_go_ahead_and_the_exit_status_is_not_0() {
     let setup = Setup::new(&["codex", "cursor"], At::User);
     write(setup.path(".cursor/mcp.json"), "{\"a\":1,,}");
     let output = setup.command(&["install", &setup.source("source", &draft("demo", 1))]).output().unwrap();
@@ -52,7 +52,7 @@ fn f02_the_other_harnesses_go_ahead_and_the_exit_status_is_not_0() {
 }
 
 #[test]
-fn f03_comments_and_layout_stay() {
+fn comments_and_layout_stay() {
     for config in CONFIGS.iter() {
         let text = match config.format {
             Some(Format::Json(takes)) => {
@@ -69,7 +69,7 @@ fn f03_comments_and_layout_stay() {
 }
 
 #[test]
-fn f04_a_taken_slot_is_kept_or_with_force_given_back() {
+fn a_taken_slot_is_kept_or_with_force_given_back() {
     for (config, entry) in holding("status-line") {
         let (setup, mut value) = (config.setup(), config.lived_in_value());
         let path = setup.path(&config.path);
@@ -95,7 +95,7 @@ fn f04_a_taken_slot_is_kept_or_with_force_given_back() {
 }
 
 #[test]
-fn f05_a_block_without_its_end_is_refused_and_a_whole_one_changes_only_inside() {
+fn a_block_without_its_end_is_refused_and_a_whole_one_changes_only_inside() {
     for config in CONFIGS.iter().filter(|config| config.format.is_none()) {
         let message = refusal(config, b"Mine.\n<!-- tackroom:begin demo -->\nMore of mine.\n");
         assert!(message.contains("line 2") && message.contains("no end marker"), "{message}");
@@ -111,7 +111,7 @@ fn f05_a_block_without_its_end_is_refused_and_a_whole_one_changes_only_inside() 
 }
 
 #[test]
-fn f05_linked_instruction_files_get_one_block() {
+fn linked_instruction_files_get_one_block() {
     let setup = Setup::with_all(At::Project);
     write(setup.path("AGENTS.md"), "Mine.\n");
     ["CLAUDE.md", "GEMINI.md", "QWEN.md"].iter().for_each(|name| link("AGENTS.md", setup.path(name)));
@@ -123,7 +123,7 @@ fn f05_linked_instruction_files_get_one_block() {
 }
 
 #[test]
-fn f06_the_users_server_of_the_same_name_is_a_conflict_and_survives() {
+fn the_users_server_of_the_same_name_is_a_conflict_and_survives() {
     for (config, entry) in holding("mcp") {
         let (setup, mut value) = (config.setup(), config.lived_in_value());
         *slot(&mut value, &entry.key) = entry.theirs();
@@ -137,7 +137,7 @@ fn f06_the_users_server_of_the_same_name_is_a_conflict_and_survives() {
 }
 
 #[test]
-fn f06_a_skill_whose_name_is_taken_is_installed_under_another() {
+fn a_skill_whose_name_is_taken_is_installed_under_another() {
     for (at, is_link) in [(At::User, false), (At::Project, true)] {
         let setup = Setup::with_all(at);
         let report = setup.tackroom.plan(&demo(1)).unwrap();
@@ -168,7 +168,7 @@ fn f06_a_skill_whose_name_is_taken_is_installed_under_another() {
 }
 
 #[test]
-fn f06_another_plugins_server_is_not_taken_even_by_force() {
+fn another_plugins_server_is_not_taken_even_by_force() {
     let setup = Setup::new(&["codex"], At::User);
     setup.install(&built(draft("other", 1)));
     let (before, report) = (setup.machine.files(), succeeded(setup.forced().install(&demo(1))));
@@ -179,7 +179,7 @@ fn f06_another_plugins_server_is_not_taken_even_by_force() {
 }
 
 #[test]
-fn f07_every_hop_of_a_link_is_followed_and_kept() {
+fn every_hop_of_a_link_is_followed_and_kept() {
     for config in CONFIGS.iter() {
         let setup = config.setup();
         write(setup.path("dots/s"), config.lived_in());
@@ -198,7 +198,7 @@ fn f07_every_hop_of_a_link_is_followed_and_kept() {
 }
 
 #[test]
-fn f07_two_harness_folders_linked_to_one_place_are_written_once() {
+fn two_harness_folders_linked_to_one_place_are_written_once() {
     let setup = Setup::new(&["codex", "kiro"], At::User);
     fs::create_dir(setup.path("skills")).unwrap();
     [".codex/skills", ".kiro/skills"].iter().for_each(|folder| link(setup.path("skills"), setup.path(folder)));
@@ -212,7 +212,7 @@ fn f07_two_harness_folders_linked_to_one_place_are_written_once() {
 }
 
 #[test]
-fn f08_a_read_only_config_is_left_alone_and_the_entry_is_shown() {
+fn a_read_only_config_is_left_alone_and_the_entry_is_shown() {
     for config in CONFIGS.iter() {
         let setup = config.setup();
         let target = setup.path("store/s");
@@ -230,7 +230,7 @@ fn f08_a_read_only_config_is_left_alone_and_the_entry_is_shown() {
 }
 
 #[test]
-fn f08_a_hook_that_cannot_be_taken_out_keeps_its_script() {
+fn a_hook_that_cannot_be_taken_out_keeps_its_script() {
     let setup = Setup::new(&["codex"], At::User);
     let before = setup.machine.files();
     setup.install(&demo(1));
@@ -245,7 +245,7 @@ fn f08_a_hook_that_cannot_be_taken_out_keeps_its_script() {
 }
 
 #[test]
-fn f09_a_private_config_and_its_temporary_file_stay_private_and_scripts_stay_executable() {
+fn a_private_config_and_its_temporary_file_stay_private_and_scripts_stay_executable() {
     for config in one_of_each_kind() {
         let setup = config.setup();
         let path = setup.path(&config.path);
@@ -270,7 +270,7 @@ fn f09_a_private_config_and_its_temporary_file_stay_private_and_scripts_stay_exe
 }
 
 #[test]
-fn f11_a_bom_and_crlf_are_kept_and_matched() {
+fn a_bom_and_crlf_are_kept_and_matched() {
     for config in CONFIGS.iter() {
         let bom = if config.tolerance().is_none_or(|takes| takes.bom) { "\u{feff}" } else { "" };
         let installed = round_trip(config, &format!("{bom}{}", config.lived_in().replace('\n', "\r\n")));
@@ -280,7 +280,7 @@ fn f11_a_bom_and_crlf_are_kept_and_matched() {
 }
 
 #[test]
-fn f11_a_skill_with_crlf_is_read_and_no_script_gets_crlf() {
+fn a_skill_with_crlf_is_read_and_no_script_gets_crlf() {
     for at in BOTH {
         let setup = Setup::with_all(at);
         let skill = "\u{feff}---\r\nname: review\r\ndescription: Reads well.\r\n---\r\nBody.\r\n";
@@ -294,7 +294,7 @@ fn f11_a_skill_with_crlf_is_read_and_no_script_gets_crlf() {
 }
 
 #[test]
-fn f12_every_spelling_of_a_toml_key_is_the_same_entry() {
+fn every_spelling_of_a_toml_key_is_the_same_entry() {
     let plugin = |argument| built(Plugin::builder("demo").stdio_server("db", "x", &[argument], &[("A", "1")]));
     for at in BOTH {
         for theirs in ["[mcp_servers.\"db\"]\ncommand = \"y\"\n", "mcp_servers.db.command = \"y\"\n"] {
@@ -320,7 +320,7 @@ fn f12_every_spelling_of_a_toml_key_is_the_same_entry() {
 }
 
 #[test]
-fn f13_an_update_from_a_command_to_an_address_leaves_no_hybrid() {
+fn an_update_from_a_command_to_an_address_leaves_no_hybrid() {
     for (config, entry) in holding("mcp") {
         let (updated, fresh) = (config.setup(), config.setup());
         updated.install(&demo(1));

@@ -217,7 +217,8 @@ fn a_projects_links_lead_nowhere() {
     ] {
         let setup = project_and_victim();
         let mut record = setup.record("demo");
-        (record["phase"], record["harnesses"]["gemini"]) = (json!("installing"), Value::Null);
+        record["journal"] = json!({ "phase": "installing" });
+        record["owned"]["harnesses"]["gemini"] = json!({});
         write(setup.record_path("demo"), record.to_string());
         link(target, setup.path(place));
         assert_confined(&setup, place);
@@ -235,18 +236,19 @@ fn a_projects_ledger_is_not_believed() {
         ["../victim/AGENTS.md", absolute.to_str().unwrap(), "out/AGENTS.md", ".git/config", "cache", "out/.git", ""]
     {
         let claim = |holds| json!({ "path": path, "holds": holds, "owners": ["codex"], "displaced": "planted" });
-        let sum = honest["files"]["h.sh"].clone();
+        let sum = honest["resolved"]["files"]["h.sh"].clone();
         let changes = [
-            ("claims", json!([claim(json!({ "file": sum })), claim(json!({ "block": sum }))])),
-            ("made", json!({ "folders": [path], "files": { path: { "created": true } } })),
-            ("files", json!({ path: sum })),
-            ("dropped", json!([path])),
-            ("program", json!(path)),
-            ("name", json!(path)),
+            ("/claims", json!([claim(json!({ "file": sum })), claim(json!({ "block": sum }))])),
+            ("/owned/made", json!({ "folders": [path], "files": { path: { "created": true } } })),
+            ("/resolved/files", json!({ path: sum })),
+            ("/journal", json!({ "earlier_files": { path: [] } })),
+            ("/program", json!(path)),
+            ("/name", json!(path)),
         ];
         for (key, value) in changes {
             let mut record = honest.clone();
-            record[key] = value;
+            record["journal"] = json!({});
+            *record.pointer_mut(key).unwrap() = value;
             write(setup.record_path("demo"), record.to_string());
             assert_confined(&setup, &format!("{key} with {path:?}"));
         }

@@ -23,7 +23,7 @@ fn on(host: Host) -> Tackroom {
 }
 
 #[test]
-fn f21_a_moved_config_folder_is_followed() {
+fn a_moved_config_folder_is_followed() {
     for (harness, variable, file) in
         [("claude", "CLAUDE_CONFIG_DIR", "settings.json"), ("codex", "CODEX_HOME", "config.toml")]
     {
@@ -38,7 +38,7 @@ fn f21_a_moved_config_folder_is_followed() {
 }
 
 #[test]
-fn f21_no_sibling_no_folder_for_an_absent_harness_and_no_project_in_the_home() {
+fn no_sibling_no_folder_for_an_absent_harness_and_no_project_in_the_home() {
     let setup = Setup::new(&["opencode"], At::User);
     write(setup.path(".config/opencode/opencode.jsonc"), "// mine\n{}\n");
     let everywhere = tackroom_tests::tackroom(&setup.machine);
@@ -58,7 +58,7 @@ fn f21_no_sibling_no_folder_for_an_absent_harness_and_no_project_in_the_home() {
 }
 
 #[test]
-fn f22_a_hook_that_waits_for_approval_says_so_and_its_command_never_changes() {
+fn a_hook_that_waits_for_approval_says_so_and_its_command_never_changes() {
     let setup = Setup::new(&["codex"], At::User);
     let (config, entry) =
         holding("hooks").into_iter().find(|(it, _)| it.harness == "codex" && it.at == At::User).unwrap();
@@ -91,7 +91,7 @@ pub fn codex_hook(root: &Path) -> String {
 }
 
 #[test]
-fn f23_a_home_with_quotes_and_dollars_runs_the_script_and_reads_back() {
+fn a_home_with_quotes_and_dollars_runs_the_script_and_reads_back() {
     let machine = Machine::with(all_ids()).unwrap();
     let home = machine.home().join("a b'c$d");
     fs::create_dir(&home).unwrap();
@@ -123,7 +123,7 @@ fn f23_a_home_with_quotes_and_dollars_runs_the_script_and_reads_back() {
 }
 
 #[test]
-fn f24_npx_goes_through_cmd_on_windows_only_where_the_harness_needs_that() {
+fn npx_goes_through_cmd_on_windows_only_where_the_harness_needs_that() {
     let plugin = built(Plugin::builder("demo").stdio_server("db", "npx", &["-y", "x"], &[]));
     for (platform, at) in [(Platform::Win32, At::User), (Platform::Win32, At::Project), (Platform::Linux, At::User)] {
         let machine = Machine::on(platform, all_ids()).unwrap();
@@ -143,7 +143,7 @@ fn f24_npx_goes_through_cmd_on_windows_only_where_the_harness_needs_that() {
 }
 
 #[test]
-fn f25_a_clone_runs_its_hooks_from_a_subfolder_and_holds_no_path_of_this_machine() {
+fn a_clone_runs_its_hooks_from_a_subfolder_and_holds_no_path_of_this_machine() {
     let setup = Setup::with_all(At::Project);
     let plugin = draft("demo", 1).stdio_server("local", "/bin/sh", &["${CLAUDE_PLUGIN_ROOT}/h.sh"], &[]);
     setup.install(&Plugin::from_folder(setup.source("source", &plugin)).unwrap());
@@ -162,7 +162,7 @@ fn f25_a_clone_runs_its_hooks_from_a_subfolder_and_holds_no_path_of_this_machine
 }
 
 #[test]
-fn f25_hooks_outlive_the_versioned_folder_of_the_installing_binary() {
+fn hooks_outlive_the_versioned_folder_of_the_installing_binary() {
     let setup = Setup::new(&["codex"], At::User);
     let binary = setup.outside().join("tool/1.2/bin/tool");
     link(PROGRAM, &binary);
@@ -174,7 +174,7 @@ fn f25_hooks_outlive_the_versioned_folder_of_the_installing_binary() {
 }
 
 #[test]
-fn f26_a_secret_stays_a_reference() {
+fn a_secret_stays_a_reference() {
     let plugin = Plugin::builder("demo")
         .http_server("db", "https://db.example", &[("Authorization", "Bearer ${TOK}")])
         .stdio_server("local", "x", &["${TOK}"], &[("KEY", "${TOK}")]);
@@ -201,7 +201,7 @@ fn f26_a_secret_stays_a_reference() {
 }
 
 #[test]
-fn f27_loose_front_matter_is_read_as_text_and_written_as_valid_yaml() {
+fn loose_front_matter_is_read_as_text_and_written_as_valid_yaml() {
     let loose = "---\ndescription: Use when: tests fail\nargument-hint: [from] [to]\n---\nBody.\n";
     for at in BOTH {
         let setup = Setup::with_all(at);
@@ -223,7 +223,7 @@ fn f27_loose_front_matter_is_read_as_text_and_written_as_valid_yaml() {
 }
 
 #[test]
-fn f28_a_subagent_is_translated_and_what_is_lost_is_said() {
+fn a_subagent_is_translated_and_what_is_lost_is_said() {
     let subagent = "---\nname: checker\ndescription: Checks.\ntools: Read, Skill\ncolor: red\n---\nCheck.\n";
     for at in BOTH {
         let setup = Setup::with_all(at);
@@ -248,7 +248,7 @@ fn f28_a_subagent_is_translated_and_what_is_lost_is_said() {
 }
 
 #[test]
-fn f28_a_hook_gets_the_harnesss_units_and_tool_names() {
+fn a_hook_gets_the_harnesss_units_and_tool_names() {
     let setup = Setup::new(&["gemini"], At::Project);
     setup.install(&demo(1));
     link(PROGRAM, setup.machine.bin().join("tackroom"));

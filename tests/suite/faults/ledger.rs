@@ -85,14 +85,14 @@ fn a_record_that_is_too_new_is_left_whole_and_its_claims_are_respected() {
         let setup = Setup::new(HARNESSES, at);
         setup.install(&demo(1));
         let mut record = setup.record("demo");
-        (record["format"], record["harnesses"]) = (json!(2), json!("of another shape"));
+        (record["format"], record["owned"]) = (json!(3), json!("of another shape"));
         record["claims"].as_array_mut().unwrap().push(json!({ "path": "x", "holds": { "unheard_of": 1 } }));
         write(setup.record_path("demo"), record.to_string());
         // A heal's cache, which cannot speak for such a record.
         fs::remove_file(setup.store().join("checkup.json")).ok();
         let (before, forced) = (Image::of(&setup), setup.forced());
         for result in [forced.install(&demo(2)), forced.update_to(&demo(2)), forced.uninstall("demo")] {
-            assert!(result.unwrap_err().message().contains("format 2"));
+            assert!(result.unwrap_err().message().contains("format 3"));
         }
         let report = succeeded(forced.install(&built(draft("other", 1))));
         assert_eq!(piece(&report, "codex", Surface::Mcp, "db").state, State::Conflict);

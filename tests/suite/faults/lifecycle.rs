@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[test]
-fn f14_a_moved_source_makes_no_duplicate_and_a_reinstall_writes_nothing() {
+fn a_moved_source_makes_no_duplicate_and_a_reinstall_writes_nothing() {
     for at in BOTH {
         let setup = Setup::with_all(at);
         let (first, moved) = (setup.source("first/demo", &draft("demo", 1)), setup.outside().join("demo"));
@@ -39,7 +39,7 @@ fn strip_unknown_keys(value: &mut Value) {
 }
 
 #[test]
-fn f15_our_hooks_are_found_after_the_harness_has_stripped_and_reformatted_them() {
+fn our_hooks_are_found_after_the_harness_has_stripped_and_reformatted_them() {
     for (config, entry) in holding("hooks") {
         let setup = config.setup();
         write(setup.path(&config.path), config.lived_in());
@@ -61,7 +61,7 @@ fn f15_our_hooks_are_found_after_the_harness_has_stripped_and_reformatted_them()
 }
 
 #[test]
-fn f16_a_skill_is_where_a_harness_reads_it_once_or_the_duplicate_is_named() {
+fn a_skill_is_where_a_harness_reads_it_once_or_the_duplicate_is_named() {
     for at in BOTH {
         let setup = Setup::with_all(at);
         let (report, host, scope) = (setup.install(&demo(1)), setup.machine.host(), setup.scope());
@@ -87,7 +87,7 @@ fn f16_a_skill_is_where_a_harness_reads_it_once_or_the_duplicate_is_named() {
 }
 
 #[test]
-fn f16_a_hook_is_not_put_where_a_second_harness_would_fire_it_again() {
+fn a_hook_is_not_put_where_a_second_harness_would_fire_it_again() {
     let setup = Setup::new(&["claude", "cursor", "copilot-cli", "vscode-copilot"], At::Project);
     setup.install(&demo(1));
     // Cursor and both Copilots also run the hooks in Claude Code's settings, and the Copilots share one folder.
@@ -102,7 +102,7 @@ fn f16_a_hook_is_not_put_where_a_second_harness_would_fire_it_again() {
 }
 
 #[test]
-fn f18_nothing_is_left_even_with_the_source_and_the_harnesses_gone() {
+fn nothing_is_left_even_with_the_source_and_the_harnesses_gone() {
     for at in BOTH {
         let setup = Setup::with_all(at);
         let before = Image::of(&setup).settled(&setup);
@@ -116,7 +116,7 @@ fn f18_nothing_is_left_even_with_the_source_and_the_harnesses_gone() {
 }
 
 #[test]
-fn f19_the_users_hook_in_our_group_and_key_in_our_file_stay() {
+fn the_users_hook_in_our_group_and_key_in_our_file_stay() {
     for (config, entry) in holding("hooks").into_iter().chain(holding("mcp")) {
         let setup = config.setup();
         setup.install(&demo(1));
@@ -136,7 +136,7 @@ fn f19_the_users_hook_in_our_group_and_key_in_our_file_stay() {
 }
 
 #[test]
-fn f19_only_recorded_things_go() {
+fn only_recorded_things_go() {
     for at in BOTH {
         let setup = Setup::with_all(at);
         for folder in [".agents/skills", ".claude/skills", ".claude/skills/demo", ".kiro/skills"] {
@@ -155,7 +155,7 @@ fn f19_only_recorded_things_go() {
 
         setup.install(&demo(1));
         let mut record = setup.record("demo");
-        (record["claims"], record["made"]) = (json!([]), json!({}));
+        (record["claims"], record["owned"]["made"]) = (json!([]), json!({}));
         write(setup.record_path("demo"), record.to_string());
         let mut kept = setup.machine.files();
         kept.retain(|path, _| !path.contains(".tackroom"));
@@ -165,7 +165,7 @@ fn f19_only_recorded_things_go() {
 }
 
 #[test]
-fn f20_a_disabled_server_stays_disabled() {
+fn a_disabled_server_stays_disabled() {
     // Freebuff has no such switch, and rejects a file that has one.
     for (config, entry) in holding("mcp").into_iter().filter(|(config, _)| config.harness != "freebuff") {
         let setup = config.setup();
@@ -179,7 +179,7 @@ fn f20_a_disabled_server_stays_disabled() {
 }
 
 #[test]
-fn f20_a_harness_left_out_and_an_edited_skill_stay_so() {
+fn a_harness_left_out_and_an_edited_skill_stay_so() {
     for at in BOTH {
         let setup = Setup::with_all(at);
         let others = setup.tackroom.clone().harnesses(all_ids().into_iter().filter(|id| *id != "kiro")).unwrap();

@@ -35,7 +35,7 @@ fn meddling(setup: &Setup, path: PathBuf, times: usize, meddle: impl Fn(usize) +
 }
 
 #[test]
-fn f10_sixteen_processes_all_land_and_all_leave() {
+fn sixteen_processes_all_land_and_all_leave() {
     for at in BOTH {
         let harnesses = ["codex", "cursor", "goose"];
         let setup = Setup::new(&harnesses, at);
@@ -63,7 +63,7 @@ fn f10_sixteen_processes_all_land_and_all_leave() {
 }
 
 #[test]
-fn f10_what_a_harness_writes_between_our_read_and_our_rename_survives() {
+fn what_a_harness_writes_between_our_read_and_our_rename_survives() {
     for config in CONFIGS.iter() {
         let setup = config.setup();
         let path = setup.path(&config.path);

@@ -82,7 +82,7 @@ impl World {
     fn step(&mut self, number: usize) {
         let (name, version) = (self.dice.pick(PLUGINS), self.dice.pick(&[1, 2]));
         let is_recorded = self.setup.record_path(name).exists();
-        let is_installed = is_recorded && self.setup.record(name)["phase"].is_null();
+        let is_installed = is_recorded && self.setup.record(name)["journal"]["phase"].is_null();
         // Two of the plugins want the very same server.
         let plugin = built(draft(name, version).stdio_server("common", "common", &[&name[..1].replace('t', "o")], &[]));
         let (harness, surface) = (self.dice.pick(&self.harnesses), self.dice.pick(Surface::ALL));

@@ -42,7 +42,9 @@ fn served(case: &Case<'_>, target: &Target, share: &Share) -> HarnessReport {
     let mut report = HarnessReport::new(id, Outcome::Unchanged);
     match case.plan.vacated.get(id) {
         Some(Vacancy::Away) => return HarnessReport::skipped(id, "not detected"),
-        Some(Vacancy::Removed) => report.reason = Some("removed by the user; left so until the next install".to_owned()),
+        Some(Vacancy::Removed) => {
+            report.reason = Some("removed by the user; left so until the next install".to_owned())
+        }
         None => {}
     }
 
@@ -84,9 +86,10 @@ fn absent(case: &Case<'_>, id: &str, absence: &Absence) -> HarnessReport {
             fix: is_named.then(|| "add `--include-absent` to install for it all the same".to_owned()),
             ..HarnessReport::skipped(id, "not detected")
         },
-        Absence::NoLayout(reason) => {
-            HarnessReport { fix: is_named.then(|| "use the other scope".to_owned()), ..HarnessReport::skipped(id, reason) }
-        }
+        Absence::NoLayout(reason) => HarnessReport {
+            fix: is_named.then(|| "use the other scope".to_owned()),
+            ..HarnessReport::skipped(id, reason)
+        },
         Absence::Failed(error) => {
             let mut report = HarnessReport::new(id, Outcome::Failed);
             report.fail(error);
@@ -218,7 +221,8 @@ fn add_disabled(case: &Case<'_>, target: &Target, report: &mut HarnessReport) {
 }
 
 fn settle_outcome(case: &Case<'_>, report: &mut HarnessReport, runs_anew: bool) {
-    if case.is_applied && report.outcome != Outcome::Failed && (runs_anew || has_owner(&case.plan.changed, &report.id)) {
+    if case.is_applied && report.outcome != Outcome::Failed && (runs_anew || has_owner(&case.plan.changed, &report.id))
+    {
         report.outcome = Outcome::Changed;
     }
 }

@@ -128,14 +128,18 @@ impl<'a> PieceJudge<'a> {
                 format!("{path} has one of your own in this place"),
                 format!("rename yours, or {}; uninstall then puts it back", force()),
             ),
-            ItemState::Edited => {
-                Verdict::new(State::Edited, format!("edited in {path}, and left so"), format!("to reset it, {}", force()))
-            }
+            ItemState::Edited => Verdict::new(
+                State::Edited,
+                format!("edited in {path}, and left so"),
+                format!("to reset it, {}", force()),
+            ),
             ItemState::Missing | ItemState::New if plan.vacated.get(self.target.id()) == Some(&Vacancy::Removed) => {
                 let detail = "the plugin was removed from this harness by hand";
                 Verdict::new(State::Missing, detail, advice.restore(self.target.id()))
             }
-            ItemState::New if plan.copy.is_new_version => Verdict::new(State::Outdated, "not installed yet", advice.update()),
+            ItemState::New if plan.copy.is_new_version => {
+                Verdict::new(State::Outdated, "not installed yet", advice.update())
+            }
             ItemState::New => Verdict::new(State::Missing, format!("not in {path}"), advice.update()),
             ItemState::Missing => Verdict::new(State::Missing, format!("gone from {path}"), advice.heal()),
             ItemState::Stale => Verdict::new(State::Outdated, "not what the plugin has now", advice.update()),

@@ -45,7 +45,8 @@ fn what_was_saved(case: &Case<'_>) -> Vec<Notice> {
         notices.push(Notice { message, fix: None });
     }
     if keepsakes.len() > MAX_NAMED {
-        let message = format!("{} more are kept in {}", keepsakes.len() - MAX_NAMED, store.kept(&case.old.name).display());
+        let message =
+            format!("{} more are kept in {}", keepsakes.len() - MAX_NAMED, store.kept(&case.old.name).display());
         notices.push(Notice { message, fix: None });
     }
 
@@ -73,14 +74,18 @@ fn what_stays(case: &Case<'_>) -> Vec<Notice> {
 
     let data = case.world.store.folder.data(&record.name);
     if record.is_uninstalled() && !case.granted.wish.leeway.purges && !case.world.names(&data).is_empty() {
-        notices.push(Notice::new(format!("its data in {} was kept", data.display()), "remove it by hand, or use `--purge`"));
+        notices.push(Notice::new(
+            format!("its data in {} was kept", data.display()),
+            "remove it by hand, or use `--purge`",
+        ));
     }
 
     let Goal::TakenOut(selection) = &case.granted.wish.goal else { return notices };
     let members = record.owned.harnesses.keys().map(|owner| harness_of(owner));
     let unknown: BTreeSet<&str> = members.filter(|id| selection.covers(id) && backend(id).is_none()).collect();
     if !unknown.is_empty() {
-        let message = format!("it stays in {}, which this program was not built with", Vec::from_iter(unknown).join(", "));
+        let message =
+            format!("it stays in {}, which this program was not built with", Vec::from_iter(unknown).join(", "));
         notices.push(Notice::new(message, format!("uninstall it with `{}`, or use `--force`", record.program)));
     }
     notices
@@ -95,7 +100,8 @@ fn other_profiles(case: &Case<'_>) -> Vec<Notice> {
     for (owner, profile) in case.old.owned.harnesses.iter().filter(|(owner, _)| harness_of(owner) != *owner) {
         let id = harness_of(owner);
         let harness = backend(id).map_or(id, |backend| backend.info().name);
-        let message = format!("it is also in another profile of {harness}, at {}, which is left as it is", place_of(profile));
+        let message =
+            format!("it is also in another profile of {harness}, at {}, which is left as it is", place_of(profile));
         notices.push(Notice { message, fix: None });
     }
     notices
@@ -138,7 +144,8 @@ fn lost_approvals(case: &Case<'_>, shift: &Shift) -> Vec<Notice> {
 
 fn lost_approval(cx: &Context<'_>, id: &str, before: Placed<'_>, path: &Path) -> Option<Notice> {
     let backend = backend(id)?;
-    let hash_gate = |placed: &Placed<'_>| backend.gates(cx, placed).into_iter().find(|it| it.kind == GateKind::ContentHash);
+    let hash_gate =
+        |placed: &Placed<'_>| backend.gates(cx, placed).into_iter().find(|it| it.kind == GateKind::ContentHash);
     if hash_gate(&before).is_some() {
         return None;
     }

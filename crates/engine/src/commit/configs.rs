@@ -80,7 +80,12 @@ fn blame(path: &Path, tasks: &[Task], outcome: &Result<(), Error>, troubles: &mu
     }
 }
 
-fn place_or_redo(writer: Writer<'_>, edit: &ConfigEdit, new: Option<Pending>, redone: &mut Redone) -> Result<(), Error> {
+fn place_or_redo(
+    writer: Writer<'_>,
+    edit: &ConfigEdit,
+    new: Option<Pending>,
+    redone: &mut Redone,
+) -> Result<(), Error> {
     if swap(writer, &edit.path, slice(&edit.before), new)? {
         return Ok(());
     }

@@ -70,9 +70,16 @@ fn obstacle_to<'p>(root: &Path, file: &'p Path) -> Option<&'p Path> {
 }
 
 /// Removes what nothing names any more.
-pub fn clear_out(store: &Store, writer: Writer<'_>, name: &str, copy: &CopyPlan, may_go: &dyn Fn(&Path) -> bool) -> Result<(), Error> {
+pub fn clear_out(
+    store: &Store,
+    writer: Writer<'_>,
+    name: &str,
+    copy: &CopyPlan,
+    may_go: &dyn Fn(&Path) -> bool,
+) -> Result<(), Error> {
     let copies = fs::canonicalize(store.copies()).unwrap_or_else(|_| store.copies());
-    let is_in_copy = |folder: &&Path| folder.starts_with(copies.join(name)) || folder.starts_with(store.folder.plugin(name));
+    let is_in_copy =
+        |folder: &&Path| folder.starts_with(copies.join(name)) || folder.starts_with(store.folder.plugin(name));
 
     for path in &copy.dropped {
         let folders = || path.ancestors().skip(1).take_while(is_in_copy);

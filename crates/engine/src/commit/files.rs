@@ -75,7 +75,11 @@ pub fn remove(writer: Writer<'_>, plugin: &PluginPlan, written: &Written<'_>, tr
 
 pub fn prune(writer: Writer<'_>, plugin: &PluginPlan, trouble: &mut Trouble) {
     for folder in &plugin.prunes {
-        trouble.note_of_plugin(writer.prune(folder));
+        let pruned = writer.prune(folder);
+        // After a harness's failure, that is the one to tell of. The next run prunes again.
+        if trouble.is_none() {
+            trouble.note_of_plugin(pruned);
+        }
     }
 }
 

@@ -40,7 +40,9 @@ pub fn acquire(store: &Store, callbacks: &Callbacks, patience: Duration) -> Resu
 
         if start.elapsed() >= patience {
             let message = format!("another run still holds the lock after {} s", patience.as_secs());
-            return Err(Error::new(ErrorKind::Busy, message).with_path(&path).with_hint("let it finish, then run again"));
+            return Err(Error::new(ErrorKind::Busy, message)
+                .with_path(&path)
+                .with_hint("let it finish, then run again"));
         }
         if !has_said {
             callbacks.tell(Progress::Waiting);

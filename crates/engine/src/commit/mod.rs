@@ -62,8 +62,13 @@ fn discard_staged(store: &Store, plan: &Plan) {
 
 /// Steps 2 to 5. An error means that no harness was touched, or that the ledger could not be closed.
 pub fn commit(world: &World, plan: &Plan, callbacks: &Callbacks) -> Result<Troubles, Error> {
-    let mut commit =
-        Commit { store: &world.store, plan, callbacks, writer: Writer(callbacks.fault_hook.as_ref()), troubles: Troubles::default() };
+    let mut commit = Commit {
+        store: &world.store,
+        plan,
+        callbacks,
+        writer: Writer(callbacks.fault_hook.as_ref()),
+        troubles: Troubles::default(),
+    };
     if plan.records.is_empty() {
         return Ok(commit.troubles);
     }

@@ -50,7 +50,12 @@ impl Writer<'_> {
         work().map_err(|cause| Error::io(path, &cause))
     }
 
-    fn begin(self, target: &Path, mode: u32, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Pending, Error> {
+    fn begin(
+        self,
+        target: &Path,
+        mode: u32,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<Pending, Error> {
         self.step(target, || {
             let path = temporary(target);
             let mut pending = Pending { file: create(&path, mode)?, path, target: target.to_owned(), is_placed: false };

@@ -55,7 +55,13 @@ impl From<Format1> for Record {
             name: old.name,
             program: old.program,
             chosen: Chosen { origin: old.origin, settings: old.settings, choices, ..Chosen::default() },
-            resolved: Resolution { version: old.version, commit: old.commit, translation: 1, files: old.files, ..Resolution::default() },
+            resolved: Resolution {
+                version: old.version,
+                commit: old.commit,
+                translation: 1,
+                files: old.files,
+                ..Resolution::default()
+            },
             owned,
             claims: old.claims,
             journal: Journal { phase: old.phase, earlier_files },

@@ -66,13 +66,19 @@ fn preview(job: &Job, backend: &'static dyn Backend, resolved: &Resolved) -> Har
     report
 }
 
-fn preview_at(job: &Job, backend: &'static dyn Backend, resolved: &Resolved, is_project: bool) -> Option<HarnessReport> {
+fn preview_at(
+    job: &Job,
+    backend: &'static dyn Backend,
+    resolved: &Resolved,
+    is_project: bool,
+) -> Option<HarnessReport> {
     let plugin = &resolved.plugin;
     let world = World::on(Store::imaginary(job.host.platform, is_project), MemoryDisk::default());
     let cx = world.context().for_plugin(&plugin.name, plugin.version.as_deref(), plugin.description.as_deref());
     let targets = &[Target::new(backend, backend.layout(&cx).ok()?, job.selection.surfaces.clone())];
 
-    let subject = Subject { world: &world, cx: &cx, old: &Located::default(), resolved, program: &job.program.name, targets };
+    let subject =
+        Subject { world: &world, cx: &cx, old: &Located::default(), resolved, program: &job.program.name, targets };
     let share = rendered(&subject).shares.swap_remove(0);
     Some(HarnessReport {
         pieces: share.pieces.iter().map(as_rendered).collect(),

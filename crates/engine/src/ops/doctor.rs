@@ -52,7 +52,8 @@ impl Doctor<'_> {
 
     fn examine_plugin(&mut self, report: &PluginReport) {
         if let Some(error) = &report.error {
-            return self.add(Check { status: CheckStatus::Fail, ..Check::warn(error.message.clone(), error.fix.clone()) });
+            return self
+                .add(Check { status: CheckStatus::Fail, ..Check::warn(error.message.clone(), error.fix.clone()) });
         }
 
         for warning in &report.warnings {
@@ -93,7 +94,10 @@ impl Doctor<'_> {
             self.add(Check::fail(format!("{name}: {} is gone or damaged", path.display()), advice.heal()));
         }
         if let Some(path) = plan::broken_runner(world, record, &job.program) {
-            self.add(Check::fail(format!("{name}: {} is the runner, and is gone or damaged", path.display()), advice.heal()));
+            self.add(Check::fail(
+                format!("{name}: {} is the runner, and is gone or damaged", path.display()),
+                advice.heal(),
+            ));
         }
 
         if self.checks.len() == count {
@@ -118,7 +122,8 @@ impl Doctor<'_> {
     fn examine_harnesses(&mut self) {
         let cx = self.world.context();
         let asked_about = backends().iter().filter(|backend| self.job.selection.covers(backend.info().id));
-        let present: Vec<_> = asked_about.filter_map(|backend| Some((*backend, detect::signal(*backend, &cx)?))).collect();
+        let present: Vec<_> =
+            asked_about.filter_map(|backend| Some((*backend, detect::signal(*backend, &cx)?))).collect();
         if present.is_empty() {
             self.add(Check::warn("no harness was found", Some("install a coding agent, or check PATH".to_owned())));
         }
@@ -184,7 +189,8 @@ fn checks_of(plugin: &str, harness: &HarnessReport) -> Vec<Check> {
         }
         for double in &piece.duplicates {
             let fix = "take the plugin out of the harness or scope that the other copy is for".to_owned();
-            checks.push(Check::warn(format!("{subject} may load twice: it is also in {}", double.display()), Some(fix)));
+            checks
+                .push(Check::warn(format!("{subject} may load twice: it is also in {}", double.display()), Some(fix)));
         }
     }
     checks

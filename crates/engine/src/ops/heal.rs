@@ -56,7 +56,9 @@ fn triage(job: &Job, package: Option<&Package>) -> Result<Triage, Error> {
     for (name, stored) in cached.unwrap_or_else(|| all_records(&world)) {
         match stored {
             _ if only.as_ref().is_some_and(|only| *only != name) => {}
-            Stored::Read(record) if checkup.is_well(&record)? => triage.results.push((name, Ok(all_well(&world, &record)))),
+            Stored::Read(record) if checkup.is_well(&record)? => {
+                triage.results.push((name, Ok(all_well(&world, &record))))
+            }
             Stored::Read(_) => triage.unhealthy.push(name),
             Stored::Damaged(error, _) => triage.results.push((name, Err(error))),
             // A newer program's plugin is that program's to heal.
@@ -110,7 +112,8 @@ impl Checkup<'_> {
 
         // Only its own program can give a plugin a runner, or a harness that its runner may not know.
         let is_ours = record.program == job.program.name;
-        let needs_its_program = || plan::broken_runner(world, record, &job.program).is_some() || self.has_newcomer(record);
+        let needs_its_program =
+            || plan::broken_runner(world, record, &job.program).is_some() || self.has_newcomer(record);
         Ok(!record.has_moved(&job.host.home)
             && plan::broken_manifest(world, record).is_none()
             && (self.is_cached || HealCache::is_in_place(world, record))

@@ -148,7 +148,8 @@ fn check_source(
     let Some((info, root)) = exact.or_else(|| roots.iter().find(|(_, root)| root.starts_with(&folder))) else {
         return Ok(());
     };
-    let message = format!("{} is {}'s own folder, with its login and history, and no plugin", root.display(), info.name);
+    let message =
+        format!("{} is {}'s own folder, with its login and history, and no plugin", root.display(), info.name);
     Err(Error::new(ErrorKind::Usage, message)
         .with_hint(format!("to bring that set-up to other agents, run `tackroom import {}`", info.id)))
 }

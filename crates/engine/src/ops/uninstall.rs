@@ -40,7 +40,7 @@ fn plugins_meant(job: &Job, world: &World, typed: &[&str]) -> Vec<String> {
     for text in typed {
         let mut meant = Vec::new();
         if world.ledger.get(text).is_none()
-            && let Ok(request) = Request::parse(text, &job.host.cwd)
+            && let Ok(request) = Request::parse_on(text, &job.host)
         {
             meant = installed_from(world, &request);
         }

@@ -28,7 +28,9 @@ pub fn mark(world: &World, cx: &Context<'_>, resolved: &Resolved, targets: &[Tar
 }
 
 fn served(pieces: &mut [Piece], surface: Surface) -> impl Iterator<Item = &mut Piece> {
-    pieces.iter_mut().filter(move |piece| piece.surface == surface && piece.refusal.is_none() && !piece.items.is_empty())
+    pieces
+        .iter_mut()
+        .filter(move |piece| piece.surface == surface && piece.refusal.is_none() && !piece.items.is_empty())
 }
 
 fn mark_servers(world: &World, cx: &Context<'_>, target: &Target, items: &[DesiredItem], pieces: &mut [Piece]) {
@@ -55,7 +57,14 @@ fn mark_hooks(world: &World, cx: &Context<'_>, plugin: &Plugin, target: &Target,
 }
 
 /// A skill whose source lies in a folder that the harness reads is there already, and a copy would load twice.
-fn leave_to_source(world: &World, cx: &Context<'_>, plugin: &Plugin, folder: &Path, target: &Target, pieces: &mut [Piece]) {
+fn leave_to_source(
+    world: &World,
+    cx: &Context<'_>,
+    plugin: &Plugin,
+    folder: &Path,
+    target: &Target,
+    pieces: &mut [Piece],
+) {
     let mut read = Vec::new();
     if let Some(places) = &target.layout.skills {
         read.extend([&places.own].into_iter().chain(&places.also).map(|place| world.real(&place.resolve(cx))));

@@ -110,7 +110,8 @@ impl ServerSearch<'_> {
 
 /// What makes two servers the same: the address, or the command with its arguments.
 fn reach_of<'v>(dialect: &Mcp, entry: &'v Value) -> Option<(&'v Value, &'v Value)> {
-    let url = [Some(dialect.url_key), dialect.sse_url_key, Some("url")].into_iter().flatten().find_map(|key| entry.get(key));
+    let url =
+        [Some(dialect.url_key), dialect.sse_url_key, Some("url")].into_iter().flatten().find_map(|key| entry.get(key));
     match url {
         Some(url) => Some((url, &Value::Null)),
         None => Some((entry.get(dialect.command_key)?, &entry["args"])),

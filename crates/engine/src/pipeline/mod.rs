@@ -135,7 +135,8 @@ impl Run<'_> {
     }
 
     fn leave_out(&mut self, plugin: &str, error: Error) -> Result<(), Error> {
-        if let Some((_, granted)) = self.resolution.iter_mut().find(|(name, granted)| name == plugin && granted.is_ok()) {
+        if let Some((_, granted)) = self.resolution.iter_mut().find(|(name, granted)| name == plugin && granted.is_ok())
+        {
             *granted = Err(error);
         }
         self.world = open(self.job)?;

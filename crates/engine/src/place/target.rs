@@ -13,7 +13,6 @@ pub struct Target {
     /// The user left it out. It takes nothing, but a folder of its own that is in use may go on serving others.
     pub departed: bool,
     /// What its version is too old for: one surface, or with none all of them.
-    #[expect(dead_code)]
     pub version_gates: Vec<(Option<Surface>, Gate)>,
     /// The pieces of an import that it loads already.
     pub has: Vec<Had>,

@@ -114,7 +114,9 @@ impl<'a> CopyPlanner<'a> {
         if self.is_behind_a_link(&path) {
             return Ok(InCopy::Nothing);
         }
-        let Some(stat) = files.stat(&path)?.filter(|stat| stat.kind != Kind::Folder) else { return Ok(InCopy::Nothing) };
+        let Some(stat) = files.stat(&path)?.filter(|stat| stat.kind != Kind::Folder) else {
+            return Ok(InCopy::Nothing);
+        };
         let Some(known) = self.known_digests(relative) else { return Ok(InCopy::Foreign) };
 
         let hash = if stat.kind == Kind::File { files.hash(&path)? } else { None };
@@ -139,7 +141,8 @@ impl<'a> CopyPlanner<'a> {
         let path = below(&self.root, relative);
         // Every harness runs the one copy, so a force that names only some of them does not reach it.
         let forced = &self.input.wish.leeway.forced;
-        let is_forced = forced.surfaces.is_none() && self.input.record().owned.harnesses.keys().all(|id| forced.covers(id));
+        let is_forced =
+            forced.surfaces.is_none() && self.input.record().owned.harnesses.keys().all(|id| forced.covers(id));
         if is_forced && self.input.wish.leeway.forces_any() {
             self.keepsakes.extend(keepsake_of_file(self.input, &path));
             return true;
@@ -158,7 +161,8 @@ impl<'a> CopyPlanner<'a> {
                 obstacles.extend(files.walk(&path)?.iter().map(|inner| format!("{relative}/{inner}")));
             }
             let folders = relative.match_indices('/').map(|(end, _)| &relative[..end]);
-            obstacles.extend(folders.filter(|it| files.kind(&below(&self.root, it)) == Some(Kind::File)).map(Into::into));
+            obstacles
+                .extend(folders.filter(|it| files.kind(&below(&self.root, it)) == Some(Kind::File)).map(Into::into));
         }
 
         for relative in obstacles {

@@ -103,8 +103,8 @@ impl Gatherer<'_> {
         let is_forced = self.demands.items[index].is_forced;
         match &self.observed[index].state {
             ItemState::Taken => {
-                let was_forced =
-                    self.input.record().phase() == Phase::Installing && self.observer.undisplaced.contains(&item.identity);
+                let was_forced = self.input.record().phase() == Phase::Installing
+                    && self.observer.undisplaced.contains(&item.identity);
                 let can_be_put_back = || !item.holds.is_file() || text_in_the_way(self.input, item).is_some();
                 !((is_forced || was_forced) && can_be_put_back())
             }
@@ -145,10 +145,9 @@ impl Gatherer<'_> {
     }
 
     fn ask_for_piece(&mut self, id: &str, piece: &Piece, lands: bool) {
-        let is_edited = piece
-            .items
-            .iter()
-            .any(|item| matches!(self.observed[*item].state, ItemState::Edited) && !self.demands.items[*item].is_forced);
+        let is_edited = piece.items.iter().any(|item| {
+            matches!(self.observed[*item].state, ItemState::Edited) && !self.demands.items[*item].is_forced
+        });
         if is_edited {
             self.demands.frozen.insert((piece.surface, piece.name.clone(), id.to_owned()));
         }

@@ -101,7 +101,8 @@ fn add_what_was(journal: &mut Record, before: &Record) {
     for claim in &journal.claims {
         at_path.entry(&claim.path).or_default().push(claim);
     }
-    let is_listed = |old: &Claim| at_path.get(old.path.as_str()).is_some_and(|new| new.iter().any(|it| it.holds == old.holds));
+    let is_listed =
+        |old: &Claim| at_path.get(old.path.as_str()).is_some_and(|new| new.iter().any(|it| it.holds == old.holds));
     let gone: Vec<Claim> = before.claims.iter().filter(|claim| !is_listed(claim)).cloned().collect();
     journal.claims.extend(gone);
     journal.owned.made.merge(&before.owned.made);

@@ -56,7 +56,8 @@ fn is_whole(world: &World, record: &Record, running: &Program, stat: &Stat) -> b
 /// Whether the runner is a copy of the running program. A copy is given the time of its original.
 pub fn is_runner(world: &World, running: &Program) -> bool {
     let Some(copy) = stat_of(world, &world.store.runner(&running.name)) else { return false };
-    stat_of(world, &running.path).is_none_or(|original| original.size == copy.size && original.modified == copy.modified)
+    stat_of(world, &running.path)
+        .is_none_or(|original| original.size == copy.size && original.modified == copy.modified)
 }
 
 pub fn stat_of(world: &World, path: &std::path::Path) -> Option<Stat> {

@@ -24,7 +24,7 @@ use std::{path::Path, rc::Rc};
 use foldhash::{HashMap, HashSet};
 use tackroom_core::Error;
 
-pub use changes::{CopyPlan, FileAction, FileChange, Plan, PluginPlan, RecordChange, Released, Vacancy};
+pub use changes::{CopyPlan, FileAction, FileChange, Plan, PluginPlan, RecordChange, Released, Shift, Vacancy};
 pub use finish::{RecordsBefore, finish};
 pub use health::{broken_manifest, broken_runner, is_runner};
 pub use input::{Input, Standing};

@@ -217,7 +217,8 @@ impl<'a> Observer<'a> {
     /// Refuses a file that could not be created, going by the nearest thing above it that exists.
     pub fn check_folder_of(&self, real: &Path) -> Result<(), Error> {
         for folder in real.ancestors().skip(1) {
-            let refuse = |cause: &str, hint| Err(Error::new(ErrorKind::Config, cause).with_path(folder).with_hint(hint));
+            let refuse =
+                |cause: &str, hint| Err(Error::new(ErrorKind::Config, cause).with_path(folder).with_hint(hint));
             match self.input.world.files.stat(folder)? {
                 Some(Stat { kind: Kind::Folder, mode: Some(mode), .. }) if mode & 0o222 == 0 => {
                     return refuse("the folder is read-only", "make it writable, then run again");
@@ -244,7 +245,8 @@ impl<'a> Observer<'a> {
             return world.files.read(&identity.real).is_ok_and(|bytes| bytes.as_deref() == Some(displaced.as_bytes()));
         };
         let Ok(file) = world.shared(&identity.real) else { return false };
-        let has_it = file.borrow_mut().with_document(entry.format, |it| it.has_displaced(&steps(&entry.key), displaced));
+        let has_it =
+            file.borrow_mut().with_document(entry.format, |it| it.has_displaced(&steps(&entry.key), displaced));
         matches!(has_it, Ok(Some(true)))
     }
 }
@@ -271,7 +273,8 @@ fn needs_rewriting(present: &Present, desired: &ClaimKind, claims: &[&Claim]) ->
         (Present::File(stat), ClaimKind::File(digest)) if stat.kind == Kind::File => {
             let lacks_the_bit = digest.executable && !stat.may_be_run();
             let was_executable = |old: &FileDigest| old.executable;
-            let drops_the_bit = !digest.executable && claims.iter().filter_map(|it| it.holds.file()).any(was_executable);
+            let drops_the_bit =
+                !digest.executable && claims.iter().filter_map(|it| it.holds.file()).any(was_executable);
             lacks_the_bit || (!is_recorded && (drops_the_bit || stat.size != digest.size))
         }
         (Present::Entry(found), ClaimKind::Key(entry) | ClaimKind::Element(entry)) => {

@@ -42,7 +42,9 @@ impl Draft<'_> {
                 }
                 self.install(resolved, &mut record, &mut copy)?;
             }
-            (Goal::Installed(_), None) => copy.plan.health.missing = Some(input.world.store.folder.plugin(input.name())),
+            (Goal::Installed(_), None) => {
+                copy.plan.health.missing = Some(input.world.store.folder.plugin(input.name()))
+            }
         }
 
         self.plan.keepsakes.append(&mut copy.keepsakes);
@@ -63,7 +65,8 @@ impl Draft<'_> {
         let claims = || self.claims.iter().filter(|(_, claim)| claim.owners.contains(id));
         let mut roots = self.input.roots.get(id).cloned().unwrap_or_default();
         roots.retain(|root| {
-            claims().any(|(_, claim)| claim.path.starts_with(&root.path) && Path::new(&claim.path).starts_with(&root.path))
+            claims()
+                .any(|(_, claim)| claim.path.starts_with(&root.path) && Path::new(&claim.path).starts_with(&root.path))
         });
         roots
     }

@@ -131,7 +131,8 @@ impl Draft<'_> {
     /// Whether a folder was made by some plugin, or will be by this run.
     fn is_made_by_us(&self, folder: &Path) -> bool {
         let world = self.input.world;
-        if world.ledger.index().is_our_folder(folder) || self.recovered.folders.contains(&world.store.to_stored(folder)) {
+        if world.ledger.index().is_our_folder(folder) || self.recovered.folders.contains(&world.store.to_stored(folder))
+        {
             return true;
         }
         // The parents of our own folder stay for good.

@@ -95,6 +95,11 @@ impl Piece {
         self.notes.push(text);
     }
 
+    /// Whether it is a program, which any file beside it may be part of.
+    pub fn runs_files(&self) -> bool {
+        matches!(self.surface, Surface::Hooks | Surface::Mcp)
+    }
+
     pub fn through_runner(self) -> Self {
         Self { uses_copy: true, uses_runner: true, ..self }
     }

@@ -63,7 +63,8 @@ impl Renderer<'_> {
         }
 
         let body = block::normalise(text).into_bytes();
-        let holds = ClaimKind::Block(FileDigest::of_bytes(&body, false));
+        let holds =
+            ClaimKind::Block(FileDigest::of_bytes(block::words(&String::from_utf8_lossy(&body)).as_bytes(), false));
         self.add(path, holds, Some(Content::Bytes(body.into())), None)
     }
 }

@@ -22,11 +22,12 @@ mod tree_hooks;
 
 use tackroom_core::Surface;
 
-pub use desired::{Desired, DesiredItem, Piece, Refusal, names_on};
+use desired::names_on;
+pub use desired::{Desired, DesiredItem, Piece, Refusal, Share};
 pub use renderer::{Input, Renderer, format_of};
 pub use tree_hooks::unquoted_paths;
 
-pub use crate::place::Target;
+use crate::place::Target;
 
 pub fn render(input: Input<'_>) -> Desired {
     let mut renderer = Renderer::new(input);

@@ -3,8 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
+use tackroom_core::Error;
 
-use super::text::{GREEN, Printer, RED, YELLOW};
+use super::{
+    text::{GREEN, Printer, RED, YELLOW},
+    types::Notice,
+};
 
 /// The findings about one machine. `{}` prints it as plain text, and `{:#}` with colours.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -41,6 +45,29 @@ pub enum CheckStatus {
     Warn,
     /// Something is broken.
     Fail,
+}
+
+impl Check {
+    pub(crate) fn ok(message: impl Into<String>) -> Self {
+        Self { status: CheckStatus::Ok, message: message.into(), harness: None, fix: None }
+    }
+
+    pub(crate) fn warn(message: impl Into<String>, fix: Option<String>) -> Self {
+        Self { status: CheckStatus::Warn, fix, ..Self::ok(message) }
+    }
+
+    pub(crate) fn fail(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: CheckStatus::Fail, fix: Some(fix.into()), ..Self::ok(message) }
+    }
+
+    pub(crate) fn of_error(error: &Error) -> Self {
+        let Notice { message, fix } = error.into();
+        Self { status: CheckStatus::Fail, fix, ..Self::ok(message) }
+    }
+
+    pub(crate) fn in_harness(self, id: &str) -> Self {
+        Self { harness: Some(id.to_owned()), ..self }
+    }
 }
 
 impl Diagnosis {

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use tackroom_core::Surface;
 
-use super::{ChangeAction, HarnessReport, Notice, Outcome, PieceReport, PluginReport, Report, State, Verb};
+use super::types::{ChangeAction, HarnessReport, Notice, Outcome, PieceReport, PluginReport, Report, State, Verb};
 
 /// How many names a line lists before it counts the rest.
 const MAX_NAMES: usize = 6;

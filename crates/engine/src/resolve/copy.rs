@@ -26,7 +26,10 @@ pub fn load(world: &World, record: &Record, shaping: &Shaping) -> Result<Resolve
     let mut digests = record.resolved.files.clone();
     for (relative, digest) in &mut digests {
         let path = search.find(relative, digest)?;
-        tree.insert(relative.clone(), File { content: Content::Disk(path), size: digest.size, executable: digest.executable });
+        tree.insert(
+            relative.clone(),
+            File { content: Content::Disk(path), size: digest.size, executable: digest.executable },
+        );
     }
 
     let loaded = Resolved::load(tree.clone(), shaping.applied_to(&record.chosen.settings))?;

@@ -123,7 +123,8 @@ impl Harnesses {
         // A project's files must not depend on one machine's versions, so there a floor only holds pieces back.
         let floor_fails = world.store.project().is_none() && !self.only_looks;
         for mut target in std::mem::take(&mut lineup.targets) {
-            target.version_gates = version_gates(target.backend.info(), &world.store.scope, self.versions.of(target.id()));
+            target.version_gates =
+                version_gates(target.backend.info(), &world.store.scope, self.versions.of(target.id()));
             match target.version_gates.iter().find(|(surface, _)| surface.is_none()) {
                 Some((_, gate)) if floor_fails => {
                     let error = Error::new(ErrorKind::Config, &gate.detail).with_hint(&gate.fix);

@@ -23,7 +23,10 @@ impl Roots {
             for root in backend(id).iter().flat_map(|backend| backend.info().roots) {
                 let path = root.at("").resolve(cx);
                 let real = cx.disk.real(&path);
-                roots.push(Root { path: path.to_string_lossy().into_owned(), real: real.to_string_lossy().into_owned() });
+                roots.push(Root {
+                    path: path.to_string_lossy().into_owned(),
+                    real: real.to_string_lossy().into_owned(),
+                });
             }
             self.0.insert(id.to_owned(), roots);
         }
@@ -97,7 +100,8 @@ fn with_guessed_root(world: &World, record: &Record, id: &str, profile: &Profile
 
     let shared_skills = world.store.host.home.join(".agents");
     let is_its_own = |claim: &&Claim| {
-        let is_borrowed = matches!(claim.surface(), Some(Surface::Skills | Surface::Instructions)) && claim.owners.len() > 1;
+        let is_borrowed =
+            matches!(claim.surface(), Some(Surface::Skills | Surface::Instructions)) && claim.owners.len() > 1;
         claim.owners.contains(id) && !is_borrowed && !Path::new(&claim.path).starts_with(&shared_skills)
     };
     let is_in_a_root = |claim: &Claim| {

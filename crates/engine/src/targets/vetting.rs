@@ -13,7 +13,8 @@ pub fn check_overrides(info: &Info, cx: &Context<'_>, has_status_line: bool) -> 
         }
 
         let name = variable.name;
-        let message = format!("{name} is set but empty, so {} may look for its config in the working folder", info.name);
+        let message =
+            format!("{name} is set but empty, so {} may look for its config in the working folder", info.name);
         let error = Error::new(ErrorKind::Config, message).with_hint(format!("unset {name}, or set it to a folder"));
         if variable.empty != Empty::Disputed || has_status_line {
             return Err(error);

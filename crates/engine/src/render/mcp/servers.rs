@@ -10,7 +10,7 @@ use tackroom_core::{
 
 use super::speller::{Spelled, Speller};
 use crate::{
-    entries::is_alike,
+    config::is_alike,
     ledger::{ClaimKind, ConfigEntry},
     place::{Clash, Target},
     render::{
