@@ -64,6 +64,24 @@ pub fn attach(tackroom: Tackroom) -> Tackroom {
 
 /// Shows what a plugin from git would run, and unless the answer is given already, asks.
 pub fn agrees(review: &Review, is_agreed: bool) -> bool {
+    show_review(review);
+    is_agreed || confirms("Install it?")
+}
+
+/// The same with one question for all the plugins of a run.
+pub fn agrees_to_all(reviews: &[Review], is_agreed: bool) -> bool {
+    if let [review] = reviews {
+        return agrees(review, is_agreed);
+    }
+    reviews.iter().for_each(show_review);
+    is_agreed || confirms(&format!("Install all {}?", reviews.len()))
+}
+
+fn confirms(question: &str) -> bool {
+    ask(&format!("{question} [y/N]")).is_some_and(|answer| matches!(answer.to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn show_review(review: &Review) {
     let lines = |items: &[String]| items.iter().map(|item| format!("\n  {item}")).collect::<String>();
     let what = if review.programs.is_empty() {
         "runs no program.".to_owned()
@@ -74,5 +92,4 @@ pub fn agrees(review: &Review, is_agreed: bool) -> bool {
     if !review.invisible.is_empty() {
         say(&format!("Its text for the model has invisible characters:{}", lines(&review.invisible)));
     }
-    is_agreed || ask("Install it? [y/N]").is_some_and(|answer| matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }

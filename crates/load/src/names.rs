@@ -71,7 +71,9 @@ pub fn tidy_plugin_name(folder: &str) -> Option<String> {
 
 /// A plugin name for words that have letters outside ASCII: `résumé` is `resume`.
 pub(crate) fn in_ascii(name: &str) -> Option<String> {
-    let is_words = name.chars().all(|c| c.is_alphanumeric() || " ._-".contains(c));
+    // macOS writes an accent as a mark after its letter.
+    let is_accent = |c: char| ('\u{300}'..='\u{36F}').contains(&c);
+    let is_words = name.chars().all(|c| c.is_alphanumeric() || is_accent(c) || " ._-".contains(c));
     if name.is_ascii() || !is_words {
         return None;
     }

@@ -1,6 +1,7 @@
 use tackroom::{Error, Plugin, Tackroom, commands::Changes};
 
 use super::{
+    choice::Choice,
     picker,
     source::{self, Location, Options},
     usage,
@@ -26,7 +27,9 @@ impl Common {
     fn apply(&self, tackroom: Tackroom) -> Result<Tackroom, Error> {
         let is_agreed = self.yes || self.changes.dry_run;
         let tackroom = self.options.apply(self.changes.apply(tackroom)?)?;
-        Ok(tackroom.include_absent(self.include_absent).on_review(move |review| ui::agrees(review, is_agreed)))
+        Ok(tackroom
+            .include_absent(self.include_absent)
+            .on_reviews(move |reviews| ui::agrees_to_all(reviews, is_agreed)))
     }
 }
 
@@ -41,12 +44,15 @@ pub struct Install {
     #[arg(long, requires = "source")]
     all: bool,
     #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
     common: Common,
 }
 
 impl Install {
     pub fn run(self, tackroom: Tackroom) -> anyhow::Result<bool> {
-        let (tackroom, target) = (self.common.apply(tackroom)?, &self.common.changes.target);
+        let mut tackroom = self.choice.apply(self.common.apply(tackroom)?)?;
+        let target = &self.common.changes.target;
         if self.source.is_empty() {
             if !target.project && target.dir.is_none() {
                 return Err(usage(
@@ -63,11 +69,13 @@ impl Install {
 
         let mut plugins = Vec::new();
         let mut is_whole = true;
+        let mut is_picked_already = true;
         for source in &self.source {
             match self.plugins_of(&tackroom, source) {
-                Ok((found, has_all)) => {
-                    plugins.extend(found);
-                    is_whole &= has_all;
+                Ok(found) => {
+                    plugins.extend(found.plugins);
+                    is_whole &= found.is_whole;
+                    is_picked_already &= found.is_picked_already;
                 }
                 Err(error) if self.source.len() == 1 => return Err(error),
                 Err(error) => {
@@ -76,22 +84,42 @@ impl Install {
                 }
             }
         }
+
+        let picked = self.choice.picked();
+        if !picked.is_empty() && !is_picked_already {
+            tackroom = tackroom.pick(picked);
+        }
         Ok(!plugins.is_empty() && ui::report(&tackroom.install_all(&plugins)?, target.json)? && is_whole)
     }
 
-    /// The plugins that one source means, and whether all of them could be had.
-    fn plugins_of(&self, tackroom: &Tackroom, source: &str) -> anyhow::Result<(Vec<Plugin>, bool)> {
+    fn plugins_of(&self, tackroom: &Tackroom, source: &str) -> anyhow::Result<Found> {
         let catalog = self.location.open(tackroom, source)?;
+        if catalog.needs_choice() && !self.all && self.choice.names_only_skills() {
+            let skills = self.choice.picked().into_iter().map(|skill| catalog.plugin(Some(&skill)));
+            return Ok(Found { plugins: skills.collect::<Result<_, _>>()?, is_whole: true, is_picked_already: true });
+        }
         if catalog.needs_choice() {
             source::note_unlisted_skills(&catalog);
         }
-        let entries = match catalog.listings() {
-            listings if self.all && !listings.is_empty() => listings,
-            listings if catalog.needs_choice() => picker::pick(listings, self.common.changes.target.json)?,
-            _ => return Ok((vec![catalog.plugin(None)?], true)),
+
+        let (plugins, is_whole) = match catalog.listings() {
+            listings if self.all && !listings.is_empty() => source::plugins_of(&catalog, &listings),
+            listings if catalog.needs_choice() => {
+                source::plugins_of(&catalog, &picker::pick(listings, self.common.changes.target.json)?)
+            }
+            _ => (vec![catalog.plugin(None)?], true),
         };
-        Ok(source::plugins_of(&catalog, &entries))
+        Ok(Found { plugins, is_whole, is_picked_already: false })
     }
+}
+
+/// The plugins that one source means.
+struct Found {
+    plugins: Vec<Plugin>,
+    /// Whether all of them could be had.
+    is_whole: bool,
+    /// Whether each is one of the picked skills, and nothing else.
+    is_picked_already: bool,
 }
 
 #[derive(clap::Args)]

@@ -1,6 +1,7 @@
 //! The commands that work on plugins: arguments and handler together.
 
 pub mod author;
+mod choice;
 pub mod demo;
 pub mod inspect;
 pub mod install;

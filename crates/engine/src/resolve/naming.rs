@@ -176,16 +176,11 @@ pub fn installed_from(world: &World, request: &Request) -> Vec<String> {
     let mut names = Vec::new();
     for record in world.ledger.all() {
         let recorded = record.chosen.origin.as_ref().and_then(|origin| origin::located(world, origin));
-        if recorded.is_some_and(|recorded| is_named_by(&recorded, request.origin())) {
+        if recorded.is_some_and(|recorded| recorded.is_named_by(request.origin())) {
             names.push(record.name.clone());
         }
     }
     names
-}
-
-fn is_named_by(recorded: &Origin, typed: &Origin) -> bool {
-    let is_same_entry = typed.entry.is_none() || typed.entry == recorded.entry;
-    recorded.same_repository(typed) && recorded.subfolder == typed.subfolder && is_same_entry
 }
 
 /// Whether two origins name the same plugin, at whatever ref.

@@ -55,6 +55,19 @@ impl Origin {
         names.find_map(names::tidy_plugin_name)
     }
 
+    /// Whether `typed` means this origin, at whatever ref. Without an entry it means every plugin of a marketplace.
+    pub fn is_named_by(&self, typed: &Self) -> bool {
+        let is_same_entry =
+            typed.entry.is_none() || typed.entry == self.entry || typed.entry.as_deref() == self.skill();
+        // The address of a page does not say where a ref with a slash ends.
+        let page = |origin: &Self| {
+            let folder = origin.subfolder.as_deref().unwrap_or_default();
+            origin.place.reference().map(|reference| format!("{reference}/{folder}").trim_end_matches('/').to_owned())
+        };
+        let is_same_folder = self.subfolder == typed.subfolder || (page(self).is_some() && page(self) == page(typed));
+        self.same_repository(typed) && is_same_folder && is_same_entry
+    }
+
     /// The one skill that it names.
     pub(super) fn skill(&self) -> Option<&str> {
         self.entry.as_ref()?.strip_prefix("skills/")

@@ -44,6 +44,22 @@ fn what_people_paste_means_what_they_saw() {
 }
 
 #[test]
+fn what_was_typed_names_the_origin_that_it_led_to() {
+    let empty = tempfile::tempdir().unwrap();
+    let origin = |text: &str| Request::parse(text, empty.path()).unwrap().origin().clone();
+    let cases = [
+        ("o/r@a", "a@o/r", true),
+        ("o/r@a", "o/r", true),
+        ("o/r#fix/typo:p", "https://github.com/o/r/tree/fix/typo/p", true),
+        ("o/r@a", "o/r@b", false),
+        ("o/r/p", "o/r/q", false),
+    ];
+    for (recorded, typed, is_named) in cases {
+        assert_eq!(origin(recorded).is_named_by(&origin(typed)), is_named, "{typed}");
+    }
+}
+
+#[test]
 fn one_skill_of_a_source_is_a_plugin_of_its_own() {
     let root = tempfile::tempdir().unwrap();
     write(

@@ -97,7 +97,9 @@ fn a_name_outside_ascii_is_spelled_out() {
     let files = [("skills/résumé/SKILL.md", "")];
     let by_folder = load(tree(&files), &Settings { fallback_name: "技能".into(), ..settings() }).unwrap();
     assert_eq!((&*by_folder.name, names(&by_folder.skills)), ("ji-neng", vec!["résumé"]));
-    assert_eq!(plugin(&[files[0], (MANIFEST, r#"{"name": "Café"}"#)]).name, "cafe");
+    for manifest in [r#"{"name": "Café"}"#, r#"{"name": "Cafe\u0301"}"#] {
+        assert_eq!(plugin(&[files[0], (MANIFEST, manifest)]).name, "cafe");
+    }
 }
 
 #[test]
