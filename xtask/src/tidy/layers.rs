@@ -74,7 +74,8 @@ fn io_in_pure_modules(root: &Path) -> Result<Vec<String>> {
         }
         unseen.retain(|name| *name != top);
         for (number, line) in without_tests(&read(&file)?) {
-            if let Some(word) = first_used(line, IO) {
+            // What a claim `holds` is no path.
+            if let Some(word) = first_used(&line.replace("holds.is_file()", ""), IO) {
                 faults.push(format!("{ENGINE}/{}:{number}: `{word}`: `{top}` does no I/O", relative.display()));
             }
         }

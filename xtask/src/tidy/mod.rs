@@ -16,9 +16,6 @@ use crate::codegen::{
 };
 use source::{first_used, is_test, without_tests};
 
-/// Where the rules on layers are only reported.
-const NOT_HELD_YET: &[&str] = &["crates/engine/"];
-
 /// The crates that serve every harness alike.
 const NEUTRAL: [&str; 6] = ["core", "edit", "load", "registry", "runner", "engine"];
 
@@ -60,14 +57,7 @@ const FORMAT_WORDS: &[&str] = &[
 const PLAIN_WORDS: &[&str] = &["augment", "claude", "cursor"];
 
 pub fn run(root: &Path) -> Result<()> {
-    let mut faults = faults(root)?;
-    for fault in layers::faults(root)? {
-        if NOT_HELD_YET.iter().any(|place| fault.starts_with(place)) {
-            println!("not held yet: {fault}");
-        } else {
-            faults.push(fault);
-        }
-    }
+    let faults = [faults(root)?, layers::faults(root)?].concat();
     ensure!(faults.is_empty(), "the house rules are broken:\n{}", faults.join("\n"));
     Ok(())
 }

@@ -7,7 +7,7 @@ use tackroom_core::Surface;
 use super::{
     cover::{self, Choice, Options, Reader, Spot},
     ground::{Clash, Ground, Served},
-    rules::needs_instructions,
+    rule_needs::needs_instructions,
 };
 
 /// One file that takes the instructions, in the manner of the target `writer`.

@@ -11,6 +11,7 @@ mod hooks;
 mod imported;
 mod instructions;
 mod names;
+mod rule_needs;
 mod rules;
 mod target;
 
@@ -24,7 +25,7 @@ pub use ground::{Clash, Ground, HeldFile, Served};
 #[expect(unused_imports, reason = "the import command is next")]
 pub use imported::Imported;
 pub use names::{Candidate, IsThere, Named};
-pub use rules::needs_instructions;
+pub use rule_needs::needs_instructions;
 pub use target::{Had, Target};
 
 use crate::paths::below;

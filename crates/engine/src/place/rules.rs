@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use tackroom_core::{Surface, carried, plugin::Rule};
+use tackroom_core::{Surface, plugin::Rule};
 
 use super::{
     cover::{self, Options},
     ground::{Ground, Served},
     instructions::Instructions,
-    target::Target,
+    rule_needs::{has_hook_for, needs_instructions},
 };
 
 /// One folder that takes a rule, in the dialect of the target `writer`.
@@ -25,16 +25,6 @@ pub struct Ways {
     pub by_hook: Vec<usize>,
     /// Each file of instructions that holds it, by its index, with the targets that get the rule from there.
     pub with_instructions: Vec<(usize, Vec<usize>)>,
-}
-
-/// Whether a target can get a rule only as part of its instructions.
-pub fn needs_instructions(target: &Target, rule: &Rule) -> bool {
-    target.takes_piece(Surface::Rules, &rule.name) && target.layout.rules.is_none() && !has_hook_for(target, rule)
-}
-
-fn has_hook_for(target: &Target, rule: &Rule) -> bool {
-    let event = target.backend.info().protocol.and_then(carried::rule_event);
-    !rule.paths.is_empty() && target.layout.hooks.is_some() && event.is_some()
 }
 
 pub fn place(ground: &Ground<'_>, rule: &Rule, instructions: &Instructions) -> Ways {

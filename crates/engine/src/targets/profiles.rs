@@ -1,7 +1,7 @@
 //! A harness's root under another override is one more place, and no move.
 //!
-//! Say a plugin was installed with `CODEX_HOME=work`, and this run has no such variable. The record is then read with
-//! `codex@1` as the owner of all that is in `work`. No run touches that but an uninstall, or one with the variable set.
+//! Say a plugin was installed with `ACME_HOME=work`, and this run has no such variable. The record is then read with
+//! `acme@1` as the owner of all that is in `work`. No run touches that but an uninstall, or one with the variable set.
 
 use std::{collections::BTreeMap, path::Path};
 
