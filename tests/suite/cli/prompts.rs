@@ -110,7 +110,8 @@ fn a_loss_is_named_only_for_a_piece_that_uses_the_feature() {
 
     // Without its hooks, Codex loses what the runner did.
     assert!(piece(&report, "codex", "reader")["lost_restrictions"].is_null());
-    let report = shell.report(&["check", "./kit", "--harness", "codex", "--only", "subagents"]);
+    shell.ok(&["uninstall", "kit"]);
+    let report = shell.report(&["install", "./kit", "--harness", "codex", "--only", "subagents"]);
     assert!(piece(&report, "codex", "reader")["lost_restrictions"].is_array());
 }
 
