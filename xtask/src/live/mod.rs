@@ -88,18 +88,7 @@ pub fn run(args: &Args) -> Result<()> {
     );
 
     let root = tempfile::Builder::new().prefix("run-").tempdir_in(&cache.root)?;
-    let suite = Suite {
-        root: root.path().to_owned(),
-        xtask: root.path().join("xtask"),
-        tackroom: root.path().join("tackroom"),
-        programs,
-    };
-    fs::copy("/proc/self/exe", &suite.xtask)?;
-    if scenarios != [Scenario::Control] {
-        let built = args.tackroom.clone().map_or_else(build_tackroom, Ok)?;
-        fs::copy(&built, &suite.tackroom).with_context(|| format!("read {}", built.display()))?;
-    }
-
+    let suite = copy_programs(root.path(), programs, args)?;
     if let Some(prompt) = &args.adhoc.turn {
         println!("{skipped}Homes and logs are kept in {}", root.keep().display());
         return agents.iter().try_for_each(|agent| adhoc::play(&suite, agent, prompt, &args.adhoc));
@@ -113,40 +102,44 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let start = Instant::now();
     let mut rows = play_all(&suite, &cases, args);
-    let mut score = None;
-    for &scenario in scenarios {
-        let own = cases.iter().zip(&mut rows).filter(|(case, _)| case.scenario == scenario);
-        let mut own: Vec<&mut Row> = own.map(|(_, row)| row).collect();
-        if own.is_empty() {
-            continue;
-        }
-        if scenario == Scenario::Oracle {
-            oracle::void_what_the_oracle_misses(&mut own);
-        }
-        let own: Vec<&Row> = own.into_iter().map(|row| &*row).collect();
-        let name = scenario.to_possible_value().context("a scenario has a name")?;
-        println!(
-            "## {}\n{}.\n\n{}",
-            name.get_name(),
-            name.get_help().cloned().unwrap_or_default(),
-            table::render(&own)
-        );
-        if scenario == Scenario::Oracle {
-            score = Some(oracle::score(&own));
-        }
-    }
+    oracle::void_what_the_oracle_misses(&mut rows);
+    print_tables(scenarios, &rows);
+
     let totals = Totals::of(rows.iter().flat_map(|row| &row.cells));
     println!("{skipped}In all: {totals}, in {} s", start.elapsed().as_secs());
     if totals.failed > 0 || args.keep {
         println!("Homes and logs are kept in {}", root.keep().display());
     }
-    if let Some((held, all)) = score {
-        println!("Outside Claude Code, {held} of the oracle's {all} checks hold outright");
-        // The figure is one for all agents together.
-        ensure!(!args.ids.is_empty() || all > 0 && held * 10 >= all * 9, "fewer than 9 checks in 10 hold outright");
+    // The figure is one for all agents together.
+    let whole_oracle_ran = args.ids.is_empty() && scenarios.contains(&Scenario::Oracle);
+    let score = oracle::Score::of(&rows);
+    if score.all > 0 {
+        println!("Outside Claude Code, {} of the oracle's {} checks hold outright", score.held, score.all);
     }
     ensure!(totals.failed == 0, "{} live checks failed", totals.failed);
+    ensure!(score.is_enough() || !whole_oracle_ran, "fewer than 9 checks in 10 hold outright");
     Ok(())
+}
+
+/// Copies this program and the binary under test into `root`.
+fn copy_programs(root: &Path, programs: BTreeMap<&'static str, Vec<PathBuf>>, args: &Args) -> Result<Suite> {
+    let suite = Suite { root: root.to_owned(), xtask: root.join("xtask"), tackroom: root.join("tackroom"), programs };
+    fs::copy("/proc/self/exe", &suite.xtask)?;
+    if args.scenario != [Scenario::Control] {
+        let built = args.tackroom.clone().map_or_else(build_tackroom, Ok)?;
+        fs::copy(&built, &suite.tackroom).with_context(|| format!("read {}", built.display()))?;
+    }
+    Ok(suite)
+}
+
+fn print_tables(scenarios: &[Scenario], rows: &[Row]) {
+    for scenario in scenarios.iter().filter_map(Scenario::to_possible_value) {
+        let own: Vec<&Row> = rows.iter().filter(|row| row.scenario == scenario.get_name()).collect();
+        if !own.is_empty() {
+            let about = scenario.get_help().cloned().unwrap_or_default();
+            println!("## {}\n{about}.\n\n{}", scenario.get_name(), table::render(&own));
+        }
+    }
 }
 
 /// The programs of each agent that can be installed, and a line for each that cannot.
@@ -192,7 +185,7 @@ fn play(suite: &Suite, case: &Case, keep: bool) -> Row {
         // Some agents unpack hundreds of megabytes into each home. What resists goes with the run's folder.
         fs::remove_dir_all(&root).ok();
     }
-    Row { label, cells, logs: root.join("logs") }
+    Row { scenario, label, cells, logs: root.join("logs") }
 }
 
 fn build_tackroom() -> Result<PathBuf> {

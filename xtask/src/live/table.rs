@@ -21,6 +21,7 @@ impl From<Result<(), String>> for Verdict {
 pub type Cells = Vec<(&'static str, Verdict)>;
 
 pub struct Row {
+    pub scenario: String,
     pub label: String,
     pub cells: Cells,
     pub logs: PathBuf,
@@ -141,7 +142,7 @@ mod tests {
             ("guard", Verdict::Fail("it ran".into())),
             ("skill", Verdict::NotApplicable("it has none".into())),
         ];
-        let row = Row { label: "pi".into(), cells, logs: "kept".into() };
+        let row = Row { scenario: "user".into(), label: "pi".into(), cells, logs: "kept".into() };
         let expected = "\
 | agent | turn | guard | skill |
 | ----- | ---- | ----- | ----- |

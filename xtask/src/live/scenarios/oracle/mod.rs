@@ -20,7 +20,7 @@ use crate::live::turn::Prompt;
 use crate::live::world::{Loaded, World};
 use probe::{Probe, Seen, Turn};
 
-pub use verdict::{score, void_what_the_oracle_misses};
+pub use verdict::{Score, void_what_the_oracle_misses};
 
 /// The agents whose recipes spell every call that the probes make.
 pub const AGENTS: &[&str] = &["claude", "codex", "copilot-cli", "gemini", "qwen-code", "opencode", "pi"];

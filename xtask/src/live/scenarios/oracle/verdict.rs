@@ -5,6 +5,8 @@ use crate::live::status::Status;
 use crate::live::table::{Row, Totals, Verdict};
 use crate::live::tackroom::ORACLE;
 
+const SCENARIO: &str = "oracle";
+
 /// The report must name a loss if, and only if, the probe missed.
 pub fn weigh(probe: &Probe, result: Result<(), String>, status: &Status) -> Verdict {
     match (result, named_loss(probe, status)) {
@@ -33,10 +35,10 @@ fn named_loss(probe: &Probe, status: &Status) -> Option<String> {
 }
 
 /// Voids each check that Claude Code did not pass. Its own cell stays a failure, so that the probe gets mended.
-pub fn void_what_the_oracle_misses(rows: &mut [&mut Row]) {
-    let oracle = rows.iter().filter(|row| row.label == ORACLE).flat_map(|row| &row.cells);
+pub fn void_what_the_oracle_misses(rows: &mut [Row]) {
+    let oracle = rows.iter().filter(|row| row.scenario == SCENARIO && row.label == ORACLE).flat_map(|row| &row.cells);
     let valid: Vec<_> = oracle.filter(|(_, verdict)| *verdict == Verdict::Pass).map(|(name, _)| *name).collect();
-    for row in rows.iter_mut().filter(|row| row.label != ORACLE) {
+    for row in rows.iter_mut().filter(|row| is_compared(row)) {
         for (name, verdict) in &mut row.cells {
             if !valid.contains(name) && *name != "setup" {
                 *verdict = Verdict::NotApplicable("void, as it does not hold in Claude Code".to_owned());
@@ -45,11 +47,26 @@ pub fn void_what_the_oracle_misses(rows: &mut [&mut Row]) {
     }
 }
 
+fn is_compared(row: &Row) -> bool {
+    row.scenario == SCENARIO && row.label != ORACLE
+}
+
 /// Of the checks in agents other than Claude Code: how many hold outright, and how many there are.
-pub fn score(rows: &[&Row]) -> (usize, usize) {
-    let others = rows.iter().filter(|row| row.label != ORACLE);
-    let totals = Totals::of(others.flat_map(|row| &row.cells));
-    (totals.passed, totals.passed + totals.lost + totals.failed)
+#[derive(Debug, PartialEq)]
+pub struct Score {
+    pub held: usize,
+    pub all: usize,
+}
+
+impl Score {
+    pub fn of(rows: &[Row]) -> Self {
+        let totals = Totals::of(rows.iter().filter(|row| is_compared(row)).flat_map(|row| &row.cells));
+        Self { held: totals.passed, all: totals.passed + totals.lost + totals.failed }
+    }
+
+    pub fn is_enough(&self) -> bool {
+        self.all > 0 && self.held * 10 >= self.all * 9
+    }
 }
 
 #[cfg(test)]
@@ -78,13 +95,20 @@ mod tests {
     #[test]
     fn a_check_that_the_oracle_misses_does_not_count() {
         let row = |label: &str, second| Row {
+            scenario: SCENARIO.to_owned(),
             label: label.to_owned(),
             cells: vec![("first", Verdict::Pass), ("second", second)],
             logs: "logs".into(),
         };
-        let mut oracle = row(ORACLE, Verdict::Fail("missed".into()));
-        let mut other = row("pi", Verdict::Pass);
-        void_what_the_oracle_misses(&mut [&mut oracle, &mut other]);
-        assert_eq!(score(&[&oracle, &other]), (1, 1));
+        let mut rows = [row(ORACLE, Verdict::Fail("missed".into())), row("pi", Verdict::Pass)];
+        void_what_the_oracle_misses(&mut rows);
+        assert_eq!(Score::of(&rows), Score { held: 1, all: 1 });
+    }
+
+    #[test]
+    fn nine_in_ten_is_enough_and_none_of_none_is_not() {
+        assert!(Score { held: 90, all: 100 }.is_enough());
+        assert!(!Score { held: 89, all: 100 }.is_enough());
+        assert!(!Score { held: 0, all: 0 }.is_enough());
     }
 }
