@@ -77,8 +77,8 @@ pub struct Server {
     pub argv: &'static [&'static str],
     /// What it prints once it listens.
     pub ready: &'static str,
-    /// The flags that make a turn use it.
-    pub attach: &'static [&'static str],
+    /// One turn that uses it.
+    pub client: &'static [&'static str],
 }
 
 pub struct Terminal {

@@ -40,7 +40,7 @@ impl World<'_> {
         }
         match self.agent.server {
             Some(server) if calls.iter().any(|call| matches!(call, Call::Say(_))) => {
-                let mut job = self.headless_job(&[self.agent.headless, server.attach].concat(), prompt, calls)?;
+                let mut job = self.headless_job(server.client, prompt, calls)?;
                 let argv = server.argv.iter().map(|&word| word.to_owned()).collect();
                 job.input = Input::Served { argv, ready: server.ready.to_owned() };
                 self.machine.start("turn", &job)
@@ -61,6 +61,10 @@ impl World<'_> {
             match (word, prompt) {
                 (COMMAND_BY_FLAG, Prompt::Command { name, arguments }) => {
                     words.extend(["--command", name]);
+                    if arguments.contains("--") {
+                        // Else the agent takes them for flags of its own.
+                        words.push("--");
+                    }
                     words.extend(arguments.split_whitespace());
                 }
                 (PROMPT | COMMAND_BY_FLAG, _) => words.push(&typed),

@@ -20,6 +20,7 @@ pub const OPENCODE: Agent = Agent { with_patch: Some(&WITH_PATCH), ..PLAIN };
 
 const WITH_PATCH: Agent = Agent {
     headless: &["opencode", "run", "-m", "mock/gpt-5.5", COMMAND_BY_FLAG],
+    server: None,
     tools: Tools { write: None, edit: None, patch: Some(Tool("apply_patch", r#"{"patchText": "@patch"}"#)), ..TOOLS },
     ..PLAIN
 };
@@ -34,7 +35,7 @@ const PLAIN: Agent = Agent {
     server: Some(&Server {
         argv: &["opencode", "serve", "--port", "4096"],
         ready: "listening",
-        attach: &["--attach", "http://127.0.0.1:4096"],
+        client: &["opencode", "run", "--attach", "http://127.0.0.1:4096", COMMAND_BY_FLAG],
     }),
     tools: TOOLS,
     project: Project::AnySubfolder,
@@ -51,7 +52,7 @@ pub const KILO: Agent = Agent {
     server: Some(&Server {
         argv: &["kilo", "serve", "--port", "4096"],
         ready: "listening",
-        attach: &["--attach", "http://127.0.0.1:4096"],
+        client: &["kilo", "run", "--auto", "--attach", "http://127.0.0.1:4096", COMMAND_BY_FLAG],
     }),
     ..PLAIN
 };
