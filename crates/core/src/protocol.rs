@@ -63,6 +63,8 @@ pub enum LastMessage {
     Unknown,
     /// In `last_assistant_message` of the Stop payload, once [`Protocol::fields`] is applied.
     InPayload,
+    /// There too, but after a blocked stop it follows the text of the stops before, on a new line.
+    AfterEarlierOnes,
     /// In its own file at `transcript_path`, in the last line of JSON for which this function gives a text.
     InTranscript(fn(&Value) -> Option<String>),
 }

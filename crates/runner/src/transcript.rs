@@ -11,6 +11,7 @@ use std::{
 
 use serde_json::{Value, json};
 use tackroom_core::{
+    digest::sha256,
     feature::hooks::{LAST_MESSAGE, TRANSCRIPT},
     protocol::{Event, LastMessage, Protocol},
 };
@@ -22,6 +23,9 @@ use crate::{
 };
 
 const ENDING: &str = ".jsonl";
+
+/// The ending of the file that has the length and the digest of the text at the last stop.
+const SAID_ENDING: &str = ".said";
 
 /// How much of the end of a harness's own transcript is searched: a little, and then more.
 const TAIL_BYTES: [u64; 2] = [32 << 10, 4 << 20];
@@ -42,6 +46,9 @@ pub(crate) fn supply(session: &Session<'_>, protocol: &Protocol, translated: &mu
     let manifest = &session.plugin.manifest;
     if manifest.uses(&TRANSCRIPT) || manifest.uses(&LAST_MESSAGE) {
         fill_last_message(protocol, &mut translated.payload);
+        if matches!(protocol.last_message, LastMessage::AfterEarlierOnes) {
+            drop_earlier_messages(session, &mut translated.payload)?;
+        }
     }
     if !manifest.uses(&TRANSCRIPT) || !is_kept(protocol) {
         return Ok(());
@@ -60,6 +67,7 @@ pub(crate) fn clear_at_end(session: &Session<'_>, event: &Event) {
     let manifest = &session.plugin.manifest;
     if event.ours == "SessionEnd" && manifest.uses(&TRANSCRIPT) && !manifest.has_hooks_on("SessionEnd") {
         fs::remove_file(session.file(ENDING)).ok();
+        fs::remove_file(session.file(SAID_ENDING)).ok();
         fs::remove_dir(session.folder()).ok();
     }
 }
@@ -113,6 +121,25 @@ fn fill_last_message(protocol: &Protocol, payload: &mut Value) {
             return;
         }
     }
+}
+
+/// Else a hook that objects to what the model said would find those words at every stop, and never let it end.
+fn drop_earlier_messages(session: &Session<'_>, payload: &mut Value) -> io::Result<()> {
+    let Some(all) = payload["last_assistant_message"].as_str().map(str::to_owned) else { return Ok(()) };
+    let record = session.file(SAID_ENDING);
+
+    // `stop_hook_active` does not tell: a tool call between two stops may reset it.
+    if let Some((length, digest)) = fs::read_to_string(&record).unwrap_or_default().split_once(' ')
+        && let Some((earlier, rest)) = all.split_at_checked(length.parse().unwrap_or(0))
+        && let Some(last) = rest.strip_prefix('\n')
+        && sha256(earlier) == digest
+    {
+        payload["last_assistant_message"] = json!(last);
+    }
+
+    fs::remove_file(&record).ok();
+    session.append(SAID_ENDING, &format!("{} {}", all.len(), sha256(&all)))?;
+    Ok(())
 }
 
 fn wait_for(mark: &str, path: &str) {

@@ -33,7 +33,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .tools(TOOLS)
     .mcp_tool("mcp_{server}_{tool}")
     .fields(&[("last_assistant_message", "/prompt_response"), ("tool_response", "/tool_response/llmContent")])
-    .last_message(LastMessage::InPayload)
+    .last_message(LastMessage::AfterEarlierOnes)
     .answer(answer)
     .windows_shell(Shell::PowerShell)
     // "Command not found" denies the tool.
