@@ -6,12 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::editor::{Addition, Comments, Editor, Piece, Shape};
+use crate::named;
 use crate::path::describe;
 use crate::spelling::check_depth;
 use crate::text::{BOM, decode};
 use crate::{Error, Format, Scaffold, Step};
 
 /// A config file whose top level is a map.
+///
+/// In a path, `[]` after the last key but one says that it holds a list, of which the last key is an element's `name`.
 pub struct Document {
     editor: Box<dyn Editor>,
     format: Format,
@@ -52,6 +55,7 @@ impl Document {
     ///
     /// A step into the wrong type, or over a repeated key, is an error. A YAML null on the way counts as empty.
     pub fn get(&self, path: &[Step]) -> Result<Option<Value>, Error> {
+        let Some(path) = &self.locate(path)? else { return Ok(None) };
         let reach = self.editor.reach(path)?;
         match reach.shape {
             _ if reach.depth < path.len() => Ok(None),
@@ -86,6 +90,13 @@ impl Document {
     }
 
     fn put(&mut self, path: &[Step], value: &Value) -> Result<(), Error> {
+        if let Some((list, _)) = named::split(path) {
+            return match self.locate(path)? {
+                Some(element) => self.put(&element, value),
+                None => self.push(&list, value),
+            };
+        }
+
         check_depth(value, path.len())?;
         if !self.has(path)? {
             return self.add(path, value, false);
@@ -109,6 +120,7 @@ impl Document {
 
     /// Removes a key or a list element, if it is there. Comments in and around it stay.
     pub fn remove(&mut self, path: &[Step]) -> Result<(), Error> {
+        let Some(path) = &self.locate(path)? else { return Ok(()) };
         if self.has(path)? {
             self.cut(path)?;
         }
@@ -119,9 +131,7 @@ impl Document {
     pub fn displace(&mut self, path: &[Step], value: &Value) -> Result<String, Error> {
         self.check_room(value)?;
         check_depth(value, path.len())?;
-        if !self.has(path)? {
-            return Err(Error::new(format!("there is no {} to replace", describe(path))));
-        }
+        let path = &self.existing(path)?;
         let old = self.editor.read(path)?;
         check_depth(&old, path.len())?;
         let pieces = self.editor.replace(path, value, Comments::GoAlong)?;
@@ -133,9 +143,10 @@ impl Document {
     pub fn restore(&mut self, path: &[Step], displaced: &str) -> Result<(), Error> {
         let Displaced { pieces, value } = Displaced::read(displaced)
             .ok_or_else(|| Error::new(format!("the saved copy of {} is damaged", describe(path))))?;
-        if !self.has(path)? {
+        if self.existing(path).is_err() {
             self.put(path, &value)?;
         }
+        let path = &self.existing(path)?;
         self.editor.put_back(path, &pieces, &value).or_else(|_| self.put(path, &value))
     }
 
@@ -171,6 +182,22 @@ impl Document {
             return Err(too_large(self.format));
         }
         Ok(())
+    }
+
+    /// `path`, with the index in place of an element's name. None if no element has that name.
+    fn locate(&self, path: &[Step]) -> Result<Option<Vec<Step>>, Error> {
+        let Some((mut list, name)) = named::split(path) else { return Ok(Some(path.to_vec())) };
+        let Some((index, _)) = self.find(&list, |element| element["name"] == name)? else { return Ok(None) };
+        list.push(Step::Index(index));
+        Ok(Some(list))
+    }
+
+    /// The same, for an entry that has to be there.
+    fn existing(&self, path: &[Step]) -> Result<Vec<Step>, Error> {
+        match self.locate(path)? {
+            Some(found) if self.has(&found)? => Ok(found),
+            _ => Err(Error::new(format!("there is no {} to replace", describe(path)))),
+        }
     }
 
     fn has(&self, path: &[Step]) -> Result<bool, Error> {

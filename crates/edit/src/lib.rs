@@ -32,6 +32,7 @@ mod error;
 mod excerpt;
 mod format;
 mod json;
+mod named;
 mod path;
 mod scaffold;
 mod spelling;

@@ -41,10 +41,10 @@ impl Reader<'_> {
         for place in self.visit(self.places.servers()) {
             let config = self.files.config(&place.path);
             // Another tool's file, or an older one, has the standard key.
-            let is_own_form = !at(&config, dialect.key).is_null();
+            let is_own_form = dialect.servers_in(&config).is_some();
             let dialect = if is_own_form { dialect } else { Mcp::STANDARD };
 
-            for (name, entry) in members(at(&config, dialect.key)) {
+            for (name, entry) in dialect.servers_in(&config).unwrap_or_default() {
                 match self.server(&place, &dialect, name, entry) {
                     Ok(Some(mut server)) => {
                         take_out_secrets(name, &mut server, &mut variables);

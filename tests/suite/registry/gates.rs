@@ -35,6 +35,18 @@ const TRUST: &str = r#"
     gemini | user | mcp | gated | ~/.gemini/trustedFolders.json | {"HOME": "TRUST_PARENT"} | active
     gemini | user | commands | gated | ~/.gemini/settings.json | {"security": {"folderTrust": {"enabled": false}}} | active
     gemini | user | hooks | active | ~/.gemini/trustedFolders.json | {"PROJECT": "DO_NOT_TRUST"} | active
+    deepagents | project | hooks | gated | ~/.deepagents/.state/hooks_trust.json | {"projects": {"PROJECT": {"trusted_at": "2026"}}} | active
+    deepagents | project | hooks | gated | ~/.deepagents/.state/hooks_trust.json | {"projects": {"ABOVE": {"trusted_at": "2026"}}} | gated
+    grok | project | skills | gated | ~/.grok/trusted_folders.toml | [folders."ABOVE"]\ntrusted = true | active
+    grok | project | mcp | gated | ~/.grok/trusted_folders.toml | [folders."ABOVE"]\ntrusted = true\n[folders."PROJECT"]\ntrusted = false | gated
+    hermes | user | hooks | gated | ~/.hermes/config.yaml | hooks_auto_accept: true | active
+    hermes | user | hooks | gated | ~/.hermes/shell-hooks-allowlist.json | {"approvals": [{"event": "pre_tool_call", "command": "another"}]} | gated
+    mistral-vibe | project | hooks | gated | ~/.vibe/trusted_folders.toml | trusted = ["ABOVE"] | active
+    mistral-vibe | project | skills | gated | ~/.vibe/trusted_folders.toml | trusted = ["ABOVE"]\nuntrusted = ["PROJECT"] | gated
+    openhands | user | hooks | active | .openhands/hooks.json | {} | shadowed
+    qoder | project | hooks | gated | ~/.qoder/settings.json | {"permissions": {"trustDirectories": ["ABOVE"]}} | active
+    vscode-copilot | user | mcp | active | ~/.config/Code/User/globalStorage/storage.json | {"userDataProfiles": [{"name": "Work"}]} | unknown
+    vscode-copilot | user | mcp | active | ~/.config/Code/User/globalStorage/storage.json | {"userDataProfiles": [{"name": "Work", "useDefaultFlags": {"mcp": true}}]} | active
     openclaw | user | hooks | active | ~/.openclaw/openclaw.json | {"plugins": {"allow": ["another"]}} | gated
     pi | project | hooks | gated | ~/.pi/agent/trust.json | {"ABOVE": true, "PROJECT": null} | active
     pi | project | skills | gated | ~/.pi/agent/trust.json | {"ABOVE": true, "PROJECT": false} | gated
@@ -77,7 +89,8 @@ fn no_command_changes_a_trust_store() {
     let stores = "~/.claude.json ~/.copilot/config.json ~/.gemini/trustedFolders.json ~/.gemini/trusted_hooks.json \
         ~/.gemini/acknowledgments/agents.json ~/.qwen/trustedFolders.json ~/.qwen/mcpApprovals.json \
         ~/.pi/agent/trust.json ~/.local/share/devin/cli/trusted_workspaces.json ~/.kimi-code/workspace-trust/wd_a_b \
-        ~/.config/manicode/trusted-agent-dirs.json ~/.cursor/projects/a/mcp-approvals.json";
+        ~/.config/manicode/trusted-agent-dirs.json ~/.cursor/projects/a/mcp-approvals.json \
+        ~/.hermes/shell-hooks-allowlist.json ~/.deepagents/.state/hooks_trust.json";
     // Keys that hold trust in a config that we edit too.
     let keys = [
         ("~/.codex/config.toml", "[projects.'/a']\ntrust_level = 'trusted'\n[hooks.state.b]\ntrusted_hash = 'c'\n"),

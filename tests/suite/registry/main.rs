@@ -10,6 +10,7 @@ mod detection;
 mod gates;
 mod importing;
 mod lifecycle;
+mod oddities;
 mod placement;
 mod protocols;
 mod rules;

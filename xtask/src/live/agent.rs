@@ -21,6 +21,10 @@ pub struct Agent {
     /// The harness id, with `-floor` for the oldest version that tackroom accepts.
     pub id: &'static str,
     pub package: Package,
+    /// What to run once after an npm package is installed.
+    pub builds: &'static [Build],
+    /// For an agent that is too slow to be in every run.
+    pub only_when_named: bool,
     pub program: &'static str,
     /// A runtime other than Node, as a path in the npm prefix.
     pub interpreter: Option<&'static str>,
@@ -48,6 +52,8 @@ pub struct Agent {
     pub trust: &'static [Step],
     pub project_trust: &'static [Step],
     pub project: Project,
+    /// Whether it also loads a copy that another agent needs at user scope, so that no placement avoids a double.
+    pub reads_other_homes: bool,
     /// What this version cannot show, and why: at either scope, and in a project on top.
     pub limits: &'static [(Check, &'static str)],
     pub project_limits: &'static [(Check, &'static str)],
@@ -59,9 +65,14 @@ pub enum Package {
     /// For a package whose install scripts download from elsewhere.
     NpmWithoutScripts(&'static [&'static str]),
     /// Requirements such as `name==1.0`, for an environment of their own.
-    #[expect(dead_code, reason = "no recipe has one yet")]
     PyPi(&'static [&'static str]),
     Conda(&'static str),
+}
+
+/// One run of npm, in a folder of the agent's prefix.
+pub struct Build {
+    pub folder: &'static str,
+    pub npm: &'static [&'static str],
 }
 
 /// From where the agent finds a project's files.
@@ -103,6 +114,8 @@ impl Agent {
     pub const USUAL: Self = Self {
         id: "",
         package: Package::Npm(&[]),
+        builds: &[],
+        only_when_named: false,
         program: "",
         interpreter: None,
         files: &[],
@@ -120,6 +133,7 @@ impl Agent {
         trust: &[],
         project_trust: &[],
         project: Project::Root,
+        reads_other_homes: false,
         limits: &[],
         project_limits: &[],
     };

@@ -12,7 +12,9 @@ use super::agent::{Agent, Package};
 /// The oldest Node that every agent accepts.
 const NODE: &str = "nodejs=24.16";
 
-const PYTHON: &str = "python=3.13";
+/// The one Python that every agent accepts.
+const PYTHON: &str = "python=3.12";
+const UV: &str = "uv=0.12.21";
 
 pub struct Cache {
     pub root: PathBuf,
@@ -42,17 +44,34 @@ impl Cache {
         let (node, prefix) = (self.node()?, self.root.join(agent.id));
         let bin = prefix.join("node_modules/.bin");
         if !packages.iter().all(|package| is_installed(&prefix, package)) || !bin.join(agent.program).exists() {
-            let inherited = env::var_os("PATH").unwrap_or_default();
-            let path =
-                env::join_paths(node.parent().map(Path::to_owned).into_iter().chain(env::split_paths(&inherited)))?;
-            let mut npm = Command::new("npm");
-            npm.env("PATH", path).args(["install", "--no-audit", "--no-fund", "--save-exact", "--prefix"]).arg(&prefix);
+            let mut npm = npm(&node)?;
+            npm.args(["install", "--no-audit", "--no-fund", "--save-exact", "--prefix"]).arg(&prefix);
             npm.args((!run_scripts).then_some("--ignore-scripts")).args(packages);
             self.install(agent.id, &mut npm)?;
         }
+        self.build(agent, packages, &node)?;
+
         let mut programs = vec![node, bin.join(agent.program)];
         programs.extend(agent.interpreter.map(|path| prefix.join(path)));
         Ok(programs)
+    }
+
+    fn build(&self, agent: &Agent, packages: &[&str], node: &Path) -> Result<()> {
+        let prefix = self.root.join(agent.id);
+        let record = prefix.join("built.txt");
+        let wanted = packages.join("\n");
+        if agent.builds.is_empty() || fs::read_to_string(&record).ok().as_ref() == Some(&wanted) {
+            return Ok(());
+        }
+
+        // With Node's headers at hand, a native module downloads none.
+        let headers = node.ancestors().nth(2).context("Node is in a `bin` folder")?;
+        for build in agent.builds {
+            let mut npm = npm(node)?;
+            npm.current_dir(prefix.join(build.folder)).env("npm_config_nodedir", headers).args(build.npm);
+            self.install(agent.id, &mut npm)?;
+        }
+        Ok(fs::write(&record, wanted)?)
     }
 
     fn pip(&self, agent: &Agent, requirements: &[&str]) -> Result<PathBuf> {
@@ -61,8 +80,12 @@ impl Cache {
         let wanted = requirements.join("\n");
         if fs::read_to_string(&record).ok().as_ref() != Some(&wanted) {
             let python = self.conda("python", PYTHON, "python")?;
-            self.install(agent.id, Command::new(python).args(["-m", "venv", "--clear"]).arg(&prefix))?;
-            self.install(agent.id, Command::new(prefix.join("bin/pip")).arg("install").args(requirements))?;
+            let uv = self.conda("uv", UV, "uv")?;
+            self.install(agent.id, Command::new(&uv).args(["venv", "--clear", "--python"]).arg(python).arg(&prefix))?;
+            self.install(
+                agent.id,
+                Command::new(&uv).args(["pip", "install", "--python"]).arg(&prefix).args(requirements),
+            )?;
             fs::write(&record, wanted)?;
         }
         Ok(prefix.join("bin").join(agent.program))
@@ -93,6 +116,15 @@ impl Cache {
         );
         Ok(())
     }
+}
+
+/// npm, run by `node`.
+fn npm(node: &Path) -> Result<Command> {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let folders = node.parent().map(Path::to_owned).into_iter().chain(env::split_paths(&inherited));
+    let mut npm = Command::new("npm");
+    npm.env("PATH", env::join_paths(folders)?);
+    Ok(npm)
 }
 
 /// Whether `name@version` is what `prefix` holds.

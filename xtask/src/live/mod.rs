@@ -45,7 +45,7 @@ pub use offline::{InsideArgs, run_inside};
 /// The arguments of `cargo xtask live`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The agents to run [default: all]
+    /// The agents to run [default: all but the slowest]
     #[arg(value_name = "ID", value_parser = PossibleValuesParser::new(recipes::ALL.iter().map(|agent| agent.id)))]
     ids: Vec<String>,
     /// The scenarios to run [default: all]
@@ -67,7 +67,8 @@ pub struct Args {
 /// Runs the suite, and fails unless something ran and nothing failed.
 pub fn run(args: &Args) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the live suite needs Linux, for its namespaces");
-    let is_chosen = |agent: &&Agent| args.ids.is_empty() || args.ids.iter().any(|id| id == agent.id);
+    let is_named = |agent: &Agent| args.ids.iter().any(|id| id == agent.id);
+    let is_chosen = |agent: &&Agent| is_named(agent) || (args.ids.is_empty() && !agent.only_when_named);
     let mut agents: Vec<&Agent> = recipes::ALL.iter().copied().filter(is_chosen).collect();
     let scenarios = if args.scenario.is_empty() { Scenario::value_variants() } else { &args.scenario };
     if args.adhoc.turn.is_none() {

@@ -58,7 +58,7 @@ facts! {
     Mcp,
     /// `{"mcpServers": {"a": {"command", "args", "env"}, "b": {"type": "http", "url", "headers"}}}`, with no variables.
     pub STANDARD {
-        /// The keys that lead to the map of servers.
+        /// The keys that lead to the map of servers. With `[]` after the last, it is a list of entries with a `name`.
         key: &'static [&'static str] = &["mcpServers"],
         /// The key that names the transport.
         type_key: &'static str = "type",
@@ -118,5 +118,24 @@ facts! {
         layering: Layering = Layering::Replaces,
         /// The last word on an entry.
         finish: Option<ServerFinisher> = None,
+    }
+}
+
+impl Mcp {
+    /// The servers in a config, each with its name. None if the config has no place for them.
+    pub fn servers_in<'a>(&self, config: &'a Value) -> Option<Vec<(&'a str, &'a Value)>> {
+        let mut place = config;
+        for key in self.key {
+            place = place.get(key.trim_end_matches("[]"))?;
+        }
+
+        let mut servers = Vec::new();
+        for (name, entry) in place.as_object().into_iter().flatten() {
+            servers.push((name.as_str(), entry));
+        }
+        for entry in place.as_array().into_iter().flatten() {
+            servers.extend(entry["name"].as_str().map(|name| (name, entry)));
+        }
+        Some(servers)
     }
 }

@@ -35,6 +35,8 @@ static INFO: Info = Info::new("cursor", "Cursor")
         "A command has no placeholder: its arguments are appended.",
         "A hook learns the name of an MCP tool but not of its server.",
         "Only the CLI has a status line.",
+        "Its SDK takes a rule and a subagent from a project, but not from the user's folder.",
+        "In its SDK, a project's hooks find `tackroom` only if it is on the PATH of a login shell.",
         "It cannot apply new text for a file, so a hook that rewrites that text blocks the write.",
         "Hooks see its `Delete` tool as Write and Edit. The keys of that tool were not checked.",
     ]);

@@ -22,6 +22,7 @@ static PROTOCOL: Protocol = Protocol::STANDARD
         Event::same("Stop", &[Can::Block]),
         Event::same("SessionEnd", &[]),
     ])
+    .last_message(LastMessage::InPayload)
     .tools(&[
         Tool::named("WebFetch", "fetch_url"),
         Tool::named("WebSearch", "web_search"),

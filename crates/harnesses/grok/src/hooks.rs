@@ -44,14 +44,26 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("last_assistant_message", "/lastAssistantMessage"),
         ("agent_type", "/subagentType"),
     ])
-    .read(Some(is_the_event))
     .last_message(LastMessage::InPayload)
+    .read(Some(is_the_event))
+    .answer(answer)
     .windows_shell(Shell::PowerShell);
 
 /// Stop fires once more when the session closes, with no turn to end.
 fn is_the_event(payload: &mut Value) -> bool {
     let is_closing = payload["reason"] == "shutdown" || payload["reason"] == "channel_closed";
     !(payload["hookEventName"] == "stop" && is_closing)
+}
+
+/// It drops the context of a call that is refused, so there the reason carries it.
+fn answer(answer: &Answer) -> Reply {
+    let mut answer = answer.clone();
+    if answer.decision == Decision::Block
+        && let Some(context) = answer.context.take()
+    {
+        answer.reason = format!("{}\n\n{context}", answer.reason);
+    }
+    Reply::json(answer.standard())
 }
 
 pub(crate) fn file(calls: &[HookCall]) -> Value {

@@ -30,6 +30,7 @@ static INFO: Info = Info::new("grok", "Grok Build")
     .limits(&[
         "SessionStart hooks run with the first tool call, since only a tool's events can add context.",
         "It reads Claude Code's rules too, so one copy of the instructions serves both.",
+        "It ignores `paths` there, so a path rule that is installed for Claude Code always reaches it.",
         "It lists a subagent, and `grok --agent NAME` starts it, but 1.0.41 does not offer it to the model.",
     ]);
 

@@ -44,6 +44,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("last_assistant_message", "/extra/assistant_response"),
         ("last_assistant_message", "/extra/child_summary"),
     ])
+    .last_message(LastMessage::InPayload)
     .read(Some(read))
     .last_message(LastMessage::InPayload)
     .answer(answer)

@@ -1,6 +1,7 @@
 //! Hermes Agent.
 
 mod hooks;
+mod permissions;
 
 use std::path::PathBuf;
 
@@ -74,6 +75,7 @@ impl Backend for Hermes {
         let config = Config::new(HOME.at("config.yaml"), Syntax::Yaml);
         let layout = layout
             .mcp(Servers::new(config.clone(), MCP))
+            .permissions(Permissions::Entries(config.clone(), permissions::entries))
             .hooks(Hooks::ByEvent(vec![(config, &["hooks"])], hooks::entry))
             .commands_as_skills()
             .skills(Places::new(HOME.at("skills")).unique_names());

@@ -14,8 +14,8 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         Tool::named("Write", "file_system.write_file"),
         Tool::named("Edit", "file_system.search_replace"),
         Tool::named("Skill", "skill.read").keys(&[("skill", "name")]),
-        Tool::named("Agent", "subagent.spawn"),
-        Tool::named("Task", "subagent.spawn"),
+        Tool::named("Agent", "agents.spawn").keys(&[("subagent_type", "config_name"), ("prompt", "message")]),
+        Tool::named("Task", "agents.spawn"),
         // Its guide has the names without their group.
         Tool::named("Bash", "bash"),
         Tool::named("Bash", "git_bash"),

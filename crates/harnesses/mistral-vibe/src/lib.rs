@@ -28,8 +28,27 @@ static INFO: Info = Info::new("mistral-vibe", "Mistral Vibe")
     .limits(&[
         "It has three hook events. SessionStart hooks run after the first tool call, which alone can add context.",
         "A local server cannot get a variable of the user's, and a remote one only as a bearer token.",
-        "A subagent has no MCP tools.",
+        "A subagent starts when it is asked for by name, since 3.0.2 lists none to the model. It has no MCP tools.",
     ]);
+
+const MCP: Mcp = Mcp::STANDARD
+    .key(&["mcp_servers[]"])
+    .type_key("transport")
+    .stdio_type(Some("stdio"))
+    .http_type(Some("streamable-http"))
+    .sse(false)
+    // It would split a string at its spaces.
+    .command_is_list(true)
+    .cwd(true)
+    .inherits_env(false)
+    .bearer_key(Some("api_key_env"))
+    .their_keys(&["startup_timeout_sec", "tool_timeout_sec", "disabled_tools"])
+    .finish(Some(add_name));
+
+fn add_name(name: &str, entry: &mut Map<String, Value>) -> Result<(), &'static str> {
+    entry.insert("name".into(), json!(name));
+    Ok(())
+}
 
 const SUBAGENTS: Subagents = Subagents::STANDARD
     .form(SubagentForm::Toml("instructions"))
@@ -66,12 +85,12 @@ impl Backend for MistralVibe {
         let shared_skills = cx.either(Root::HOME.at(".agents/skills"), ".agents/skills");
 
         Ok(Layout::new()
+            .mcp(Servers::new(Config::new(root.join("config.toml"), Syntax::Toml), MCP))
             .hooks(Hooks::InList(hooks_file, &["hooks"], hooks::entry))
             .commands_as_skills()
             .subagents(Places::new(root.join("agents")).unique_names(), SUBAGENTS)
             .skills(Places::new(root.join("skills")).also([shared_skills]).unique_names())
             .instructions_block(cx.either(HOME.at("AGENTS.md"), "AGENTS.md"))
-            .without(Surface::Mcp, "it keeps its servers in a list, which tackroom cannot edit yet")
             .without(Surface::StatusLine, "it has no status line"))
     }
 

@@ -26,7 +26,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     ])
     .opens_at(Some("UserPromptSubmit"))
     .tools(TOOLS)
-    .mcp_tool("{tool}")
+    .mcp_tool("{server}_{tool}")
     .fields(&[("cwd", "/working_dir"), ("prompt", "/message")])
     .read(Some(name_the_file_tool))
     .answer(answer);

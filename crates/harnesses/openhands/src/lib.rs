@@ -23,7 +23,8 @@ static INFO: Info = Info::new("openhands", "OpenHands CLI")
     .limits(&[
         "Hooks that are installed into a project therefore hide the user's own hooks there.",
         "SessionStart hooks run at a session's first prompt, since only that event can add context.",
-        "MCP tools keep their bare names, so a hook cannot tell which server a tool is from.",
+        "A command is a skill. Typing its name expands nothing: the model has to load it.",
+        "While it has only one MCP server, its tools keep their bare names, which a matcher for `mcp__` misses.",
     ]);
 
 const MCP: Mcp = Mcp::STANDARD

@@ -89,6 +89,7 @@ impl Backend for Qoder {
             .subagents(Places::new(root.join("agents")).unique_names(), SUBAGENTS)
             .skills(Places::new(root.join("skills")).also([shared_skills]).unique_names())
             .instructions_file(Places::new(rule).also([cx.either(HOME.at("AGENTS.md"), "AGENTS.md")]), "")
+            .rules(root.join("rules"), Rules::STANDARD)
             .status_line(settings, &["statusLine"]))
     }
 

@@ -5,15 +5,22 @@ mod cline;
 mod codex;
 mod copilot;
 mod crush;
+mod deepagents;
 mod droid;
 mod gemini;
+mod goose;
+mod grok;
+mod hermes;
 mod kimi;
 mod mastracode;
 mod no_account;
 mod openclaw;
 mod opencode;
+mod openhands;
 mod pi;
 mod qwen;
+mod vibe;
+mod vscode;
 
 use super::agent::Agent;
 
@@ -33,6 +40,13 @@ pub const ALL: &[&Agent] = &[
     &mastracode::MASTRACODE,
     &openclaw::OPENCLAW,
     &crush::CRUSH,
+    &goose::GOOSE,
+    &grok::GROK,
+    &hermes::HERMES,
+    &vibe::VIBE,
+    &openhands::OPENHANDS,
+    &deepagents::DEEPAGENTS,
+    &vscode::VSCODE,
     &claude::CLAUDE_FLOOR,
     &copilot::COPILOT_FLOOR,
     &no_account::AMP,

@@ -101,6 +101,7 @@ fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
     let turns = Turns::take(world)?;
     let mut cells = vec![turns.ended_well(world)];
     let mut tried = Vec::new();
+    let may_double = scope == Scope::Project || world.agent.reads_other_homes;
     // In a project, a marker file could name the agent in place of its variable.
     for check in Check::OF_PLUGIN.into_iter().chain((scope == Scope::User).then_some(Check::Detect)) {
         // At user scope only the secret may go unserved: any other piece that tackroom gives up on is a failure.
@@ -111,9 +112,7 @@ fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
                 tried.extend(check.piece().map(|_| check));
                 match check.judge(world.agent, turns.showing(world, check)) {
                     // Some agents read every other agent's project files, so no placement avoids it.
-                    Err(why)
-                        if why.starts_with(REPEATED) && scope == Scope::Project && status.names_a_double(check) =>
-                    {
+                    Err(why) if why.starts_with(REPEATED) && may_double && status.names_a_double(check) => {
                         Verdict::NotApplicable(format!("{why}, as status warns"))
                     }
                     result => result.into(),
