@@ -19,9 +19,19 @@ pub fn sample() -> Plugin {
     Plugin::from_folder(sample_folder()).unwrap()
 }
 
-/// The id of every registered harness.
+/// The id of every harness that a machine can have.
 pub fn all_ids() -> Vec<&'static str> {
-    Harness::all().map(Harness::id).collect()
+    detectable().map(Harness::id).collect()
+}
+
+/// Every registered harness but those that are served only when named.
+pub fn detectable() -> impl Iterator<Item = Harness> {
+    Harness::all().filter(|harness| !is_named_only(harness.id()))
+}
+
+/// Whether a harness is served only when named.
+pub fn is_named_only(id: &str) -> bool {
+    tackroom_core::backend(id).is_some_and(|backend| backend.info().named_only)
 }
 
 /// The library at user scope on `machine`, with a tiny file for a runner so that installs stay quick.

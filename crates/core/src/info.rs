@@ -62,6 +62,8 @@ facts! {
         binaries: &'static [&'static str] = &[],
         /// Whether a program of that name proves that it is installed. Not so where another program has the name.
         binary_is_proof: bool = true,
+        /// Whether it is no program that could be detected, and is served only when the user names it.
+        named_only: bool = false,
         /// Paths that prove that it is installed.
         markers: &'static [Marker] = &[],
         /// How to learn its version.

@@ -68,7 +68,7 @@ fn a_skill_is_where_a_harness_reads_it_once_or_the_duplicate_is_named() {
         let disk = tackroom::disk(&host);
         let cx = tackroom_core::Context::new(&host, &scope, &disk).for_plugin("demo", Some("1.0.0"), None);
         let mut checked = 0;
-        for backend in tackroom_core::backends() {
+        for backend in tackroom_core::backends().iter().filter(|backend| !backend.info().named_only) {
             let Some(places) = backend.layout(&cx).ok().and_then(|layout| layout.skills) else { continue };
             let mut folders: Vec<_> = [&places.own].into_iter().chain(&places.also).map(|it| it.resolve(&cx)).collect();
             folders.sort();

@@ -17,7 +17,7 @@ fn the_registered_ids_are_the_folders_of_the_harness_crates() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("crates").join("harnesses");
     let folders = fs::read_dir(crates).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_dir());
     let folders: BTreeSet<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();
-    assert_eq!(all_ids(), Vec::from_iter(&folders));
+    assert_eq!(Vec::from_iter(Harness::all().map(Harness::id)), Vec::from_iter(&folders));
 }
 
 #[test]

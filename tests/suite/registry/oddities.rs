@@ -103,3 +103,19 @@ fn a_server_in_the_list_of_vibe_is_known_by_its_name() {
     world.uninstall();
     assert_eq!(read(&config), theirs);
 }
+
+#[test]
+fn the_shared_files_are_served_only_when_named() {
+    let world = World::new(&["claude"], PathScope::User);
+    let skill = world.path("~/.agents/skills/note-style/SKILL.md");
+
+    let insisting = world.tackroom().include_absent(true).plan(&sample()).unwrap();
+    assert_eq!(harness(&insisting, "agents").outcome, Outcome::Skipped);
+    world.install();
+    assert!(!skill.exists());
+
+    world.tackroom().harnesses(["agents"]).unwrap().install(&sample()).unwrap();
+    world.tackroom().update(None).unwrap();
+    assert_eq!(piece(&world.status(), "agents", Surface::Skills, "note-style").state, State::Active);
+    assert!(skill.exists());
+}

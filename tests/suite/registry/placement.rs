@@ -13,7 +13,7 @@ fn each_scope_is_served_or_is_a_clean_skip() {
     let table = "
         user project | amp antigravity-cli augment claude cline codex copilot-cli crush cursor devin droid freebuff
         user project | gemini kilo kimi kiro mastracode omp opencode pi qwen-code zed
-        user project | deepagents grok hermes junie mistral-vibe openhands qoder vscode-copilot warp zoo-code
+        user project | agents deepagents grok hermes junie mistral-vibe openhands qoder vscode-copilot warp zoo-code
         user         | antigravity claude-desktop goose jetbrains-copilot openclaw
     ";
     each_row(table, |[scopes, ids]| {

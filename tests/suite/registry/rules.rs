@@ -34,7 +34,10 @@ fn each_rule_is_written_or_said_to_be_lost_and_uninstall_is_exact() {
                 _ => assert!(piece.path.as_ref().is_some_and(|path| path.exists()), "{piece:?}"),
             }
         }
-        assert_ne!(piece(&report, id, Surface::Rules, "api").state, State::Unsupported);
+        // A path rule needs a hook or instructions to carry it.
+        let rule = piece(&report, id, Surface::Rules, "api");
+        let has_no_carrier = id == "claude-desktop" || (id == "agents" && world.scope == tackroom::Scope::User);
+        assert_eq!(rule.state == State::Unsupported, has_no_carrier, "{rule:?}");
         assert!(!world.status().has_drift());
 
         succeeded(world.tackroom().uninstall("guards").unwrap());

@@ -18,7 +18,7 @@ fn install_then_uninstall_gives_back_the_first_tree() {
         let world = World::with_all(scope);
         let first = world.machine.files();
         let report = world.install();
-        for each in Harness::all() {
+        for each in tackroom_tests::detectable() {
             let expected = if serves(each, scope) { Outcome::Changed } else { Outcome::Skipped };
             assert_eq!(harness(&report, each.id()).outcome, expected, "{each:?} at {scope} scope");
         }
@@ -207,7 +207,8 @@ fn a_shared_claim_outlives_the_removal_of_another_owner() {
         let world = World::with_all(scope);
         let first = world.machine.files();
         let installed = world.install();
-        let mut left: Vec<_> = Harness::all().filter(|each| serves(*each, scope)).map(Harness::id).collect();
+        let mut left: Vec<_> =
+            tackroom_tests::detectable().filter(|each| serves(*each, scope)).map(Harness::id).collect();
         // From opposite ends, so that both the first and the last owner of a claim leave early.
         if scope == PathScope::Project {
             left.reverse();

@@ -23,6 +23,8 @@ pub struct World {
     pub machine: Machine,
     pub host: Host,
     pub scope: Scope,
+    /// The harnesses that every command names, where one of them is served only so.
+    named: Option<Vec<String>>,
 }
 
 impl World {
@@ -34,7 +36,9 @@ impl World {
     pub fn on(platform: Platform, ids: &[&str], scope: PathScope) -> Self {
         let machine = Machine::on(platform, ids).unwrap();
         let scope = if scope == PathScope::User { Scope::User } else { Scope::Project { path: machine.project() } };
-        Self { host: machine.host(), machine, scope }
+        let needs_naming = ids.iter().any(|id| tackroom_tests::is_named_only(id));
+        let named = needs_naming.then(|| ids.iter().map(|id| (*id).to_owned()).collect());
+        Self { host: machine.host(), machine, scope, named }
     }
 
     pub fn with_all(scope: PathScope) -> Self {
@@ -95,7 +99,11 @@ impl World {
 
     pub fn tackroom(&self) -> Tackroom {
         let runner = Runner::at(sample_folder().join("instructions.md")).named("tackroom");
-        Tackroom::on(self.host.clone(), runner).unwrap().scope(self.scope.clone())
+        let tackroom = Tackroom::on(self.host.clone(), runner).unwrap().scope(self.scope.clone());
+        match &self.named {
+            Some(ids) => tackroom.harnesses(ids).unwrap(),
+            None => tackroom,
+        }
     }
 
     #[track_caller]

@@ -172,7 +172,8 @@ impl Gatherer<'_> {
         }
         let gone = self.gone_from(id)?;
 
-        if world.store.project().is_none() && gone.has_own_pieces() && !is_detected(target) {
+        let can_go_away = world.store.project().is_none() && !target.backend.info().named_only;
+        if can_go_away && gone.has_own_pieces() && !is_detected(target) {
             return Some(Vacancy::Away);
         }
         let is_back = record.owned.harnesses.get(id).is_some_and(|profile| profile.away);

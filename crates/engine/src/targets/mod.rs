@@ -107,7 +107,12 @@ impl Harnesses {
         if !wish.leeway.joinable.covers(id) || wish.program != self.program {
             return Err(Absence::NotChosen);
         }
-        if !wish.leeway.assumed.covers(id) && !self.is_detected(backend, cx) {
+        if backend.info().named_only {
+            let was_chosen = wish.choices.harnesses.as_ref().is_some_and(|chosen| chosen.contains(id));
+            if !was_chosen && !wish.leeway.joinable.names(id) {
+                return Err(Absence::NotChosen);
+            }
+        } else if !wish.leeway.assumed.covers(id) && !self.is_detected(backend, cx) {
             return Err(Absence::NotDetected(detect::looked_for(backend, cx)));
         }
         if self.only_looks && backend.layout(cx).is_ok() && check_overrides(backend.info(), cx, false).is_ok() {

@@ -46,7 +46,6 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     ])
     .last_message(LastMessage::InPayload)
     .read(Some(read))
-    .last_message(LastMessage::InPayload)
     .answer(answer)
     .windows_shell(Shell::Posix)
     // The most that it accepts.
