@@ -46,8 +46,9 @@ const MCP: Mcp = Mcp::STANDARD
 const SKILLS: Skills = Skills::STANDARD
     .keys(&["disable-model-invocation", "user-invocable", "argument-hint"])
     .fills_arguments(true)
+    .numbering(Numbering::FromZero)
     .at_any_depth(true);
-const COMMANDS: Commands = Commands::STANDARD.keys(&["description", "argument-hint"]);
+const COMMANDS: Commands = Commands::STANDARD.keys(&["description", "argument-hint"]).numbering(Numbering::FromZero);
 const SUBAGENTS: Subagents = Subagents::STANDARD.tool_list(ToolList::Commas("tools")).tools(hooks::TOOLS).reserved(&[
     "general-purpose",
     "explore",

@@ -28,6 +28,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
     .tools(TOOLS)
     .mcp_tool("{server}_{tool}")
     .fields(&[("cwd", "/working_dir"), ("prompt", "/message")])
+    .in_subagents(false)
     .read(Some(name_the_file_tool))
     .answer(answer);
 

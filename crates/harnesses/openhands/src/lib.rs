@@ -23,6 +23,7 @@ static INFO: Info = Info::new("openhands", "OpenHands CLI")
     .limits(&[
         "Hooks that are installed into a project therefore hide the user's own hooks there.",
         "SessionStart hooks run at a session's first prompt, since only that event can add context.",
+        "No hook runs for a subagent's tool calls.",
         "A command is a skill. Typing its name expands nothing: the model has to load it.",
         "While it has only one MCP server, its tools keep their bare names, which a matcher for `mcp__` misses.",
     ]);
@@ -81,6 +82,10 @@ impl Backend for OpenHands {
     }
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {
+        if piece.surface == Surface::Commands {
+            let detail = "typing its name expands nothing, so the model has to load it";
+            return vec![Gate::new(GateKind::Unreadable, detail, format!("ask for the skill `{}`", piece.name))];
+        }
         if piece.surface != Surface::Hooks {
             return Vec::new();
         }

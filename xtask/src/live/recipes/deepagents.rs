@@ -19,7 +19,9 @@ exec dcode -M openai:mock -S all "$@"
 
 pub const DEEPAGENTS: Agent = Agent {
     id: "deepagents",
-    package: Package::PyPi(&["deepagents-code==0.1.88"]),
+    // Its server writes no bytecode, and times out while it compiles its modules anew.
+    package: Package::PyPi(&["deepagents-code==0.1.88", "--compile-bytecode"]),
+    only_when_named: true,
     program: "dcode",
     files: &[(".deepagents/config.toml", "[models.providers.openai.params]\nuse_responses_api = false\n")],
     env: &[("OPENAI_API_KEY", "made-up"), ("OPENAI_BASE_URL", MOCK_V1)],

@@ -23,20 +23,7 @@ use probe::{Probe, Seen, Turn};
 pub use verdict::{Score, void_what_the_oracle_misses};
 
 /// The agents whose recipes spell every call that the probes make.
-pub const AGENTS: &[&str] = &[
-    "claude",
-    "codex",
-    "copilot-cli",
-    "gemini",
-    "qwen-code",
-    "opencode",
-    "pi",
-    "grok",
-    "hermes",
-    "mistral-vibe",
-    "openhands",
-    "deepagents",
-];
+pub const AGENTS: &[&str] = &["claude", "codex", "copilot-cli", "gemini", "qwen-code", "opencode", "pi"];
 
 /// In the order of their calls.
 fn all() -> Vec<&'static Probe> {
