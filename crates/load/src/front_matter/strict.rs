@@ -1,6 +1,6 @@
 //! Valid YAML, read by a real parser.
 
-use std::{collections::BTreeSet, fmt};
+use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -10,7 +10,7 @@ const MOST_BRACKETS: usize = 5000;
 
 /// The value of `text`, or `None` if it is not valid YAML, or has a tag or an alias.
 pub(super) fn parse(text: &str) -> Option<Value> {
-    if text.matches(['[', '{']).count() > MOST_BRACKETS || may_have_alias(text) {
+    if text.matches(['[', '{']).count() > MOST_BRACKETS || has_alias(text) {
         return None;
     }
     let value = yaml_serde::from_str(text).ok()?;
@@ -21,15 +21,10 @@ pub(super) fn parse(text: &str) -> Option<Value> {
 }
 
 /// Aliases are never expanded, since a few lines of them can fill all memory.
-fn may_have_alias(text: &str) -> bool {
-    let names_after = |sign: char| -> BTreeSet<&str> {
-        let names = text
-            .split(sign)
-            .skip(1)
-            .filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).next());
-        names.filter(|name| !name.is_empty()).collect()
-    };
-    !names_after('&').is_disjoint(&names_after('*'))
+///
+/// `@` is valid wherever `*` is mere text, and nowhere that an alias can stand.
+fn has_alias(text: &str) -> bool {
+    text.contains('&') && text.contains('*') && yaml_serde::from_str::<de::IgnoredAny>(&text.replace('*', "@")).is_err()
 }
 
 fn has_number(value: &Value) -> bool {

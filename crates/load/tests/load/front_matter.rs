@@ -29,6 +29,7 @@ fn valid_yaml_reads_as_a_yaml_parser_reads_it() {
         "\"quoted key\": 1\nspaced key: 2\n'x:y': 3",
         "  name: indented\n  tools: Read",
         "{name: a, tools: [Read]}",
+        "d: |\n  R&D, or *D* for short\ne: \"&a *a\\n\"",
     ];
     for yaml in cases {
         let document = parse(&format!("---\n{yaml}\n---\nbody"));
@@ -62,6 +63,7 @@ fn loose_yaml_is_text_and_costs_no_other_key() {
 fn the_fences_decide_what_is_body() {
     let cases = [
         ("\u{feff}---\r\na: 1\r\n---\r\n\r\nx\r\n", json!({ "a": 1 }), "\nx\n"),
+        ("---\nm:\n  v: [1.10, 2, 0x1F]\n---\n", json!({ "m": { "v": ["1.10", 2, "0x1F"] } }), ""),
         ("--- \na: 1.10\n---", json!({ "a": "1.10" }), ""),
         ("---\n---\nx", json!({}), "x"),
         ("x\n---\na: 1\n---\n", json!({}), "x\n---\na: 1\n---\n"),
@@ -79,7 +81,8 @@ fn aliases_and_deep_nesting_stay_small() {
     let bomb: String = (1..30).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}, *k{0}]\n", n - 1)).collect();
     let brackets = format!("a: {}\n", "[".repeat(100_000));
     let dashes = format!("a:\n  {}x\n", "- ".repeat(100_000));
-    for yaml in [bomb, brackets, dashes] {
+    let inner_bomb = format!("a:\n  k0: &k0 x\n  {}", bomb.trim_end().replace('\n', "\n  ") + "\n");
+    for yaml in [bomb, inner_bomb, brackets, dashes] {
         let document = parse(&format!("---\n{yaml}tools: Read\n---\n"));
         assert_eq!(document.front["tools"], "Read");
         assert!(!document.loose.is_empty());
