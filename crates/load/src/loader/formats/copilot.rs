@@ -64,7 +64,8 @@ fn is_manifest(loader: &Loader, file: &str) -> bool {
     let has_pieces =
         ["agents", "skills", "commands", "hooks", "mcpServers"].iter().any(|key| written.contains_key(*key));
     let has_folders = loader.has_folder("agents") || loader.has_folder("skills");
-    let has_files = ["hooks.json", ".mcp.json", ".github/mcp.json"].iter().any(|path| loader.has_file(path));
+    let has_files =
+        ["hooks.json", "hooks/hooks.json", ".mcp.json", ".github/mcp.json"].iter().any(|path| loader.has_file(path));
     let is_named = json::string(&written, "name").is_some_and(names::is_plugin_name);
     is_named && !written.contains_key("$schema") && (has_pieces || has_folders || has_files)
 }
