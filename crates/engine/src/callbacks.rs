@@ -15,6 +15,13 @@ pub type Consent = Arc<dyn Fn(&[Review]) -> Vec<bool> + Send + Sync>;
 pub enum Progress {
     /// Another run holds the lock, and this one waits.
     Waiting,
+    /// Repositories are being fetched, side by side.
+    Fetching {
+        /// How many are done.
+        done: usize,
+        /// How many there are.
+        total: usize,
+    },
     /// Files are being written.
     Writing {
         /// How many are done.

@@ -20,6 +20,8 @@ pub struct Job {
     pub selection: Selection,
     pub picks: Picks,
     pub options: BTreeMap<String, String>,
+    /// The ref that an update moves to.
+    pub reference: Option<String>,
     pub force: bool,
     pub include_absent: bool,
     pub purge: bool,
@@ -53,6 +55,7 @@ impl Job {
             selection: Selection::ALL,
             picks: Picks::default(),
             options: BTreeMap::new(),
+            reference: None,
             force: false,
             include_absent: false,
             purge: false,

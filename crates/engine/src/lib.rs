@@ -10,6 +10,8 @@ mod config;
 mod digest;
 mod job;
 mod ledger;
+#[cfg(feature = "manifest")]
+mod listing;
 mod ops;
 mod overlaps;
 mod paths;
@@ -22,12 +24,15 @@ mod resolve;
 mod setup;
 mod store;
 mod targets;
+mod vcs;
 mod world;
 
 pub use callbacks::{Progress, Review};
 pub use job::Job;
 pub use ledger::is_readable_record;
 pub use ops::{check, disable, doctor, enable, heal, install, restore, status, try_hook, uninstall, update};
+#[cfg(feature = "manifest")]
+pub use ops::{init, manifest_path, outdated, plugins, rollback, sync};
 pub use setup::{Package, Program};
 pub use store::own_folder;
 pub use world::World;

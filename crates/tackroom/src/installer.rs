@@ -15,7 +15,7 @@ use crate::{Catalog, Plugin, Runner, Source, harnesses::FEATURES};
 /// [`Report::has_failures`].
 #[derive(Clone)]
 pub struct Tackroom {
-    job: Job,
+    pub(crate) job: Job,
 }
 
 impl Tackroom {

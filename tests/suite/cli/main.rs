@@ -20,3 +20,13 @@ mod shell;
 mod sources;
 #[cfg(unix)]
 mod teams;
+#[cfg(unix)]
+mod daily;
+#[cfg(unix)]
+mod forge;
+#[cfg(unix)]
+mod sync;
+#[cfg(unix)]
+mod synced_teams;
+#[cfg(unix)]
+mod vendored_teams;

@@ -16,6 +16,7 @@ mod inactive;
 mod ledger;
 mod lifecycle;
 mod limits;
+mod listed;
 mod odd_files;
 mod processes;
 mod races;

@@ -88,7 +88,7 @@ fn shown_bytes(world: &World, path: &Path) -> Option<Vec<u8>> {
 }
 
 /// A unified diff without context: the lines around ours are the user's, and may hold secrets.
-fn diff(before: Option<&[u8]>, after: Option<&[u8]>) -> String {
+pub fn diff(before: Option<&[u8]>, after: Option<&[u8]>) -> String {
     let (Some(Ok(before)), Some(Ok(after))) = (before.map(str::from_utf8), after.map(str::from_utf8)) else {
         return "(binary, large or private)\n".to_owned();
     };

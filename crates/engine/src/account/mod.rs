@@ -14,7 +14,7 @@ use tackroom_core::Surface;
 
 pub use advice::Advice;
 pub use case::{Case, blank};
-pub use diff::{Detail, changes};
+pub use diff::{Detail, changes, diff};
 
 use crate::{
     ledger::{Phase, Record},
@@ -74,6 +74,9 @@ fn add_standing(case: &Case<'_>, report: &mut PluginReport) {
             Notice::new("it was installed for another home folder, which its hooks still name", advice.heal())
         }
         Phase::Installed => match &case.granted.version {
+            Version::Lost(error) if old.chosen.origin.is_some() => {
+                Notice { fix: Some(advice.force_all()), ..error.into() }
+            }
             Version::Lost(error) => error.into(),
             _ if case.plan.copy.is_new_version => Notice::new("its source folder has changed", advice.update()),
             _ if old.is_from_an_earlier_translation() => {

@@ -62,6 +62,9 @@ pub struct Resolution {
     pub version: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub commit: Option<String>,
+    /// The digest by which a lock knows the source.
+    #[serde(skip_serializing_if = "is_default")]
+    pub digest: Option<String>,
     /// A digest of the sizes and times of the source's files when they were last hashed.
     #[serde(skip_serializing_if = "is_default")]
     pub source_listing: Option<String>,

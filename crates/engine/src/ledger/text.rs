@@ -52,8 +52,14 @@ pub fn parse(store: &Store, name: &str, bytes: &[u8]) -> Stored {
     match serde_json::from_str::<Head>(text) {
         Ok(Head { format }) if format > FORMAT => too_new(store, name, format, text),
         _ => {
-            let error = damage(store, name, &format!("the record is damaged: {cause}"));
-            Stored::Damaged(error, salvage(store, name, text).map(Rc::new))
+            let mut error = damage(store, name, &format!("the record is damaged: {cause}"));
+            let salvaged = salvage(store, name, text);
+            if store.project().is_some()
+                && salvaged.as_ref().is_some_and(|it| it.chosen.origin.is_some() && it.program == "tackroom")
+            {
+                error = error.with_hint(format!("run `tackroom update {name} --force --project`"));
+            }
+            Stored::Damaged(error, salvaged.map(Rc::new))
         }
     }
 }

@@ -9,10 +9,10 @@ use super::wishes::{for_each, gather, gather_asked, leeway_of, named_or_living, 
 use crate::{
     job::{Job, Picks},
     ledger::{Record, Stored},
-    pipeline::{self, Mode},
+    pipeline,
     report::{Report, Verb},
     resolve::Namer,
-    setup::{Choices, Goal, Leeway, Package, Setup, Shaping, Source, Wish},
+    setup::{Choices, Goal, Intent, Leeway, Package, Setup, Shaping, Source, Wish},
     targets::Harnesses,
     world::World,
 };
@@ -20,7 +20,7 @@ use crate::{
 /// Installs each package, or brings it up to date if it is installed.
 pub fn install(job: &Job, packages: &[Package]) -> Result<Report, Error> {
     check_picks(&job.picks, packages)?;
-    let results = pipeline::run(job, Mode::of(job), &|world| Ok(setup(job, world, packages)))?;
+    let results = pipeline::change(job, Intent::Install, &|world| Ok(setup(job, world, packages)))?;
     gather_asked(job, Verb::Install, packages.len(), results)
 }
 
@@ -74,6 +74,7 @@ fn choices(job: &Job, record: Option<&Record>) -> Choices {
         }
         _ => choices.choose(&job.selection),
     }
+    choices.held = false;
     choices.without.extend(job.picks.except.iter().map(|id| (*id).to_owned()));
     choices
 }
@@ -156,7 +157,7 @@ fn check_source(
 
 /// Installs what the ledger already lists, from our copies alone: for a fresh clone of a project.
 pub fn restore(job: &Job) -> Result<Report, Error> {
-    let results = pipeline::run(job, Mode::of(job), &|world| {
+    let results = pipeline::change(job, Intent::Upkeep, &|world| {
         let here = harnesses_here(job, world);
         Ok(for_each(world, named_or_living(world, None), |record| Ok(restored(job, record, &here))))
     })?;

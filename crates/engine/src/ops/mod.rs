@@ -13,6 +13,19 @@ mod uninstall;
 mod update;
 mod wishes;
 
+#[cfg(feature = "manifest")]
+mod fetching;
+#[cfg(feature = "manifest")]
+mod inventory;
+#[cfg(feature = "manifest")]
+mod latest;
+#[cfg(feature = "manifest")]
+mod listed;
+#[cfg(feature = "manifest")]
+mod rollback;
+#[cfg(feature = "manifest")]
+mod sync;
+
 pub use check::{check, try_hook};
 pub use doctor::doctor;
 pub use heal::heal;
@@ -21,3 +34,9 @@ pub use status::status;
 pub use switch::{disable, enable};
 pub use uninstall::uninstall;
 pub use update::update;
+#[cfg(feature = "manifest")]
+pub use {
+    inventory::{outdated, plugins},
+    rollback::rollback,
+    sync::{init, manifest_path, sync},
+};

@@ -9,10 +9,10 @@ use super::wishes::{check_living, for_each, gather_asked, leeway_of, narrow, rem
 use crate::{
     job::Job,
     ledger::Record,
-    pipeline::{self, Mode},
+    pipeline,
     report::{Report, Verb},
     resolve::installed_version,
-    setup::{Choices, Goal, Source},
+    setup::{Choices, Goal, Intent, Source},
     world::World,
 };
 
@@ -45,7 +45,7 @@ pub fn enable(job: &Job, name: &str, typed: &[&str]) -> Result<Report, Error> {
 type Change<'a> = &'a dyn Fn(&World, &Record, &mut Choices) -> Result<(), Error>;
 
 fn switch(job: &Job, name: &str, change: Change<'_>) -> Result<Report, Error> {
-    let results = pipeline::run(job, Mode::of(job), &|world| {
+    let results = pipeline::change(job, Intent::Switch, &|world| {
         Ok(for_each(world, vec![name.to_owned()], |record| {
             check_living(record)?;
             let mut wish = remembered(record, Goal::Installed(Source::Copy));

@@ -9,17 +9,17 @@ use crate::{
     job::Job,
     ledger::{Record, harness_of},
     paths::is_plain_name,
-    pipeline::{self, Mode},
+    pipeline,
     report::{Report, Verb},
     resolve::installed_from,
-    setup::{Goal, Wish},
+    setup::{Goal, Intent, Wish},
     world::World,
 };
 
 /// Takes plugins out of the job's harnesses and surfaces; by default out of all. With no name, every plugin goes.
 /// A name can also be the source that `install` was given.
 pub fn uninstall(job: &Job, names: Option<&[&str]>) -> Result<Report, Error> {
-    let results = pipeline::run(job, Mode::of(job), &|world| {
+    let results = pipeline::change(job, Intent::Uninstall, &|world| {
         let names = match names {
             Some(typed) => plugins_meant(job, world, typed),
             None => world.ledger.names_and_strays(),

@@ -6,10 +6,10 @@ use super::wishes::{check_living, for_each, gather_asked, leeway_of, named_or_li
 use crate::{
     job::Job,
     ledger::Record,
-    pipeline::{self, Mode},
+    pipeline,
     report::{Report, Verb},
     resolve::Namer,
-    setup::{Goal, Package, Source, Wish},
+    setup::{Goal, Intent, Package, Source, Wish},
     world::World,
 };
 
@@ -17,8 +17,21 @@ use crate::{
 pub fn update(job: &Job, name: Option<&str>, package: Option<&Package>) -> Result<Report, Error> {
     let given = package.map(Package::name).transpose()?;
     let name = name.or(given.as_deref());
-    let results = pipeline::run(job, Mode::of(job), &|world| {
-        Ok(for_each(world, named_or_living(world, name), |record| wish(job, world, record, package)))
+    #[cfg(feature = "manifest")]
+    let fetches = super::fetching::Fetches::default();
+    let results = pipeline::change(job, Intent::Update, &|world| {
+        #[cfg_attr(not(feature = "manifest"), expect(unused_mut))]
+        let mut setup = for_each(world, named_or_living(world, name), |record| {
+            if record.chosen.choices.held && name.is_none() {
+                return Ok(remembered(record, Goal::Installed(Source::Copy)));
+            }
+            wish(job, world, record, package)
+        });
+        #[cfg(feature = "manifest")]
+        if package.is_none() {
+            super::latest::bring(job, world, name, &mut setup, &fetches)?;
+        }
+        Ok(setup)
     })?;
 
     let mut report = gather_asked(job, Verb::Update, usize::from(name.is_some()), results)?;
@@ -37,6 +50,7 @@ fn wish(job: &Job, world: &World, record: &Record, package: Option<&Package>) ->
     };
 
     let mut wish = remembered(record, Goal::Installed(source));
+    wish.choices.held = false;
     wish.shaping.give(&job.options);
     wish.leeway = leeway_of(job);
     Ok(wish)

@@ -32,6 +32,7 @@ pub fn leeway_of(job: &Job) -> Leeway {
         restored: if_given(job.selection.harnesses.is_some()),
         replaces_runner: true,
         purges: job.purge,
+        ..Leeway::NONE
     }
 }
 

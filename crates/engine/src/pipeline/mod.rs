@@ -2,8 +2,11 @@
 //!
 //! A status and a dry run stop before the commit.
 
+mod beside;
 mod desire;
 mod planning;
+#[cfg(feature = "manifest")]
+mod succession;
 
 use std::time::Duration;
 
@@ -19,10 +22,11 @@ use crate::{
     plan::Plan,
     report::PluginReport,
     resolve::{Resolution, Resolver},
-    setup::Setup,
+    setup::{Intent, Setup},
     targets::{self, Harnesses},
     world::{HealCache, World},
 };
+use beside::Beside;
 use planning::{Planned, Planner, context_for};
 
 /// How far a run goes.
@@ -69,23 +73,60 @@ pub fn open_unread(job: &Job) -> Result<World, Error> {
     World::open(&job.host, &job.scope)
 }
 
+/// Runs a verb that changes nothing of what was chosen.
 pub fn run(job: &Job, mode: Mode, edit: Edit<'_>) -> Result<Results, Error> {
+    run_for(job, mode, Intent::Upkeep, edit)
+}
+
+/// Runs a verb that changes things, and keeps the manifest current.
+pub fn change(job: &Job, intent: Intent, edit: Edit<'_>) -> Result<Results, Error> {
+    #[cfg(feature = "manifest")]
+    let edit = &|world: &World| {
+        let mut setup = edit(world)?;
+        crate::listing::keep::prepare(job, world, intent, &mut setup)?;
+        Ok(setup)
+    };
+    run_for(job, Mode::of(job), intent, edit)
+}
+
+/// What a sync's wishes depend on besides the ledger.
+fn manifest_texts(world: &World, intent: Intent) -> [Option<String>; 2] {
+    #[cfg(feature = "manifest")]
+    if intent == Intent::Sync {
+        return crate::listing::Listing::texts(world);
+    }
+    let _ = (world, intent);
+    [None, None]
+}
+
+fn run_for(job: &Job, mode: Mode, intent: Intent, edit: Edit<'_>) -> Result<Results, Error> {
     // Fetching and asking the user come before the lock, so that nobody waits for those.
     let world = open(job)?;
     let mut resolver = Resolver::new(job.git(), job.callbacks.consent.clone(), mode != Mode::DryRun);
+    let texts = manifest_texts(&world, intent);
     let resolution = resolver.resolve(&world, edit(&world)?);
+    // A manifest is agreed to as a whole.
+    let mut errors = resolution.iter().filter_map(|(_, granted)| granted.as_ref().err());
+    if intent == Intent::Sync
+        && let Some(refusal) = errors.find(|error| error.kind() == ErrorKind::NotAgreed)
+    {
+        return Err(refusal.clone());
+    }
 
     let harnesses = Harnesses::new(&job.program.name, mode == Mode::Look);
-    let mut run = Run { job, mode, world, resolution, harnesses };
-    let has_work = run.resolution.iter().any(|(_, granted)| granted.is_ok());
+    let mut run = Run { job, mode, intent, world, resolution, harnesses };
+    let has_work = run.resolution.iter().any(|(_, granted)| granted.is_ok())
+        || matches!(intent, Intent::Sync | Intent::Init { .. })
+        || (intent == Intent::Uninstall && !run.resolution.is_empty());
     match mode {
         Mode::Write(patience) if has_work => {
             let _lock = commit::lock(&run.world.store, &job.callbacks, patience)?;
-            if run.catch_up()? {
+            if run.catch_up()? || manifest_texts(&run.world, intent) != texts {
                 run.resolution = resolver.resolve(&run.world, edit(&run.world)?);
             }
             run.write()
         }
+        Mode::DryRun => run.preview(),
         _ => {
             let planned = run.plan()?;
             Ok(run.report(&planned, &Troubles::default()))
@@ -96,6 +137,7 @@ pub fn run(job: &Job, mode: Mode, edit: Edit<'_>) -> Result<Results, Error> {
 struct Run<'a> {
     job: &'a Job,
     mode: Mode,
+    intent: Intent,
     world: World,
     resolution: Resolution,
     harnesses: Harnesses,
@@ -143,18 +185,45 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn preview(&mut self) -> Result<Results, Error> {
+        #[cfg(feature = "manifest")]
+        let successions = succession::find(&self.world, &self.resolution);
+        let planned = self.plan()?;
+        let beside = Beside::plan(self.job, &self.world, self.intent, &self.resolution, &planned.plan)?;
+
+        let mut results = self.report(&planned, &Troubles::default());
+        beside.report(&self.world, Detail::Diffs, &mut results);
+        #[cfg(feature = "manifest")]
+        succession::report(self.intent, &self.resolution, &successions, &mut results);
+        Ok(results)
+    }
+
     fn write(&mut self) -> Result<Results, Error> {
-        let planned = loop {
+        #[cfg(feature = "manifest")]
+        let successions = succession::find(&self.world, &self.resolution);
+        let (planned, beside) = loop {
             let planned = self.plan()?;
+            let beside = Beside::plan(self.job, &self.world, self.intent, &self.resolution, &planned.plan)?;
             match commit::prepare(&self.world.store, &planned.plan, &self.job.callbacks) {
-                Ok(()) => break planned,
+                Ok(()) => break (planned, beside),
                 Err((name, error)) => self.leave_out(&name, error)?,
             }
         };
 
+        #[cfg(feature = "manifest")]
+        {
+            succession::keep(self.job, &self.world, self.intent, &successions)?;
+            succession::forget_uninstalled(self.job, &self.world, &self.resolution)?;
+        }
         let troubles = commit::commit(&self.world, &planned.plan, &self.job.callbacks)?;
         self.save_caches(&planned.plan);
-        Ok(self.report(&planned, &troubles))
+        beside.write(self.job, &self.world, &planned.plan)?;
+
+        let mut results = self.report(&planned, &troubles);
+        beside.report(&self.world, Detail::Paths, &mut results);
+        #[cfg(feature = "manifest")]
+        succession::report(self.intent, &self.resolution, &successions, &mut results);
+        Ok(results)
     }
 
     /// Failing to write a cache is no failure.

@@ -186,6 +186,9 @@ fn note_version(input: &Input<'_>, resolved: &Resolved, record: &mut Record) {
     record.resolved.translation = TRANSLATION;
     record.resolved.version.clone_from(&resolved.plugin.version);
     record.resolved.commit.clone_from(&resolved.commit);
+    if resolved.digest.is_some() || record.resolved.files != resolved.pristine {
+        record.resolved.digest.clone_from(&resolved.digest);
+    }
     record.resolved.files.clone_from(&resolved.pristine);
     record.resolved.source_listing = match input.world.store.project() {
         Some(_) => None,

@@ -18,7 +18,7 @@ use crate::{
 /// Turns `Theirs` into `Current`, and gives what must have been made around those items.
 pub fn take_over(input: &Input<'_>, observed: &mut [Observed]) -> CreatedPaths {
     let mut made = CreatedPaths::default();
-    if input.standing != Standing::Lost && !shows_a_lost_record(input, observed) {
+    if input.standing != Standing::Lost && !input.wish.leeway.adopts && !shows_a_lost_record(input, observed) {
         return made;
     }
 

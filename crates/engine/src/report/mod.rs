@@ -1,6 +1,8 @@
 //! What an operation found and did. It serialises as the command line's `--json`, and prints as its text.
 
 mod checks;
+mod differences;
+mod inventory;
 mod text;
 mod types;
 
@@ -9,4 +11,8 @@ pub use text::printable;
 pub(crate) use types::Verb;
 pub use types::{
     Change, ChangeAction, HarnessReport, Notice, Outcome, PieceReport, PluginReport, Removed, Report, State,
+};
+pub use {
+    differences::Differences,
+    inventory::{Inventory, InventoryEntry, Updates, UpdatesEntry},
 };

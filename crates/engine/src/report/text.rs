@@ -217,6 +217,13 @@ impl Printer<'_, '_> {
         if let Some(error) = &plugin.error {
             return self.notice(RED, "failed", error);
         }
+        if let Some(found) = &plugin.differences {
+            for (label, pieces) in [("added", &found.added), ("changed", &found.changed), ("removed", &found.removed)] {
+                if !pieces.is_empty() {
+                    self.line("", &format!("  {label}: {}", list(pieces)))?;
+                }
+            }
+        }
         let shown: Vec<_> = plugin.harnesses.iter().filter(|harness| harness.outcome != Outcome::Skipped).collect();
         self.table(&shown, report.verb)?;
         self.skipped(plugin, shown.is_empty() && report.verb == Verb::Install)?;

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 use tackroom_core::{Error, GateKind, Surface, plugin::Problem};
 
+use super::differences::Differences;
+
 /// The result of one operation on any number of plugins.
 ///
 /// `{}` prints it as plain text, and `{:#}` with colours.
@@ -65,6 +67,9 @@ pub struct PluginReport {
     /// The version that this run replaced, if it differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_version: Option<String>,
+    /// The pieces that came, changed and went, if this run brought another version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub differences: Option<Differences>,
     /// `user` or `project`.
     pub scope: &'static str,
     /// Where it came from.

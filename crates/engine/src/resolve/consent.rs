@@ -6,27 +6,35 @@ use tackroom_load::{review::review, source::Origin};
 use super::{copy, resolved::Resolved};
 use crate::{
     callbacks::{Consent, Review},
-    setup::Shaping,
+    setup::{Agreement, Shaping},
     world::World,
 };
 
 /// What the user has to be asked about a plugin, if anything.
-pub fn question(world: &World, resolved: &Resolved) -> Option<Review> {
-    resolved.commit.as_ref()?;
+pub fn question(world: &World, resolved: &Resolved, agreement: Agreement) -> Option<Review> {
+    let is_fetched = resolved.commit.is_some();
+    if agreement == Agreement::Given || (agreement == Agreement::ForFetched && !is_fetched) {
+        return None;
+    }
+
     let origin = resolved.origin.as_ref();
     let found = review(&resolved.plugin);
+    if !is_fetched && found.programs.is_empty() && found.invisible.is_empty() {
+        return None;
+    }
 
     if let Some(record) = world.ledger.record(&resolved.plugin.name)
-        && same_repository(record.chosen.origin.as_ref(), origin)
+        && (!is_fetched || same_repository(record.chosen.origin.as_ref(), origin))
         && let Ok(installed) = copy::load(world, &record, &Shaping::remembered(&record.chosen.settings))
         && review(&installed.plugin) == found
     {
         return None;
     }
 
+    let unrecorded = if is_fetched { "a marketplace outside the project" } else { "the project's manifest" };
     Some(Review {
         name: resolved.plugin.name.clone(),
-        source: origin.map_or_else(|| "a marketplace outside the project".to_owned(), ToString::to_string),
+        source: origin.map_or_else(|| unrecorded.to_owned(), ToString::to_string),
         programs: found.programs,
         invisible: found.invisible,
     })
@@ -57,7 +65,7 @@ impl Asker {
         if self.answers.iter().any(|(asked, is_agreed)| asked == question && *is_agreed) {
             return Ok(());
         }
-        let message = format!("`{}` comes from git, and was not agreed to; nothing was changed", question.name);
+        let message = format!("`{}` was not agreed to; nothing was changed", question.name);
         Err(Error::new(ErrorKind::NotAgreed, message)
             .with_hint("read what it runs, then confirm on a terminal or pass `--yes`"))
     }

@@ -6,12 +6,16 @@ mod naming;
 mod origin;
 mod package;
 mod resolved;
+#[cfg(feature = "manifest")]
+pub mod tree_digest;
 mod trim;
 
 use tackroom_core::{Error, ErrorKind};
 use tackroom_load::source::{Git, Place};
 
 pub use naming::{Namer, installed_from};
+#[cfg(feature = "manifest")]
+pub use origin::{folder_of, located};
 pub use package::load as load_package;
 pub use resolved::Resolved;
 
@@ -87,7 +91,9 @@ impl Resolver {
         for (index, (_, outcome)) in resolution.iter().enumerate() {
             if let Ok(granted) = outcome
                 && matches!(granted.wish.goal, Goal::Installed(Source::Package(_) | Source::Origin))
-                && let Some(question) = granted.resolved().and_then(|resolved| consent::question(world, resolved))
+                && let Some(question) = granted
+                    .resolved()
+                    .and_then(|resolved| consent::question(world, resolved, granted.wish.leeway.agreement))
             {
                 questions.push((index, question));
             }
@@ -133,8 +139,18 @@ impl Resolver {
         Ok(resolved)
     }
 
-    /// The installed version stays until the new one is whole, unless the user insists.
     fn new_version(&self, world: &World, name: &str, package: &Package, wish: &Wish) -> Result<Resolved, Error> {
+        let mut resolved = self.whole_version(world, name, package, wish)?;
+        resolved.digest.clone_from(&package.digest);
+        #[cfg(feature = "manifest")]
+        if resolved.digest.is_none() && resolved.origin.is_some() {
+            resolved.digest = Some(tree_digest::of_package(world, package, &self.fetcher.git, None)?);
+        }
+        Ok(resolved)
+    }
+
+    /// The installed version stays until the new one is whole, unless the user insists.
+    fn whole_version(&self, world: &World, name: &str, package: &Package, wish: &Wish) -> Result<Resolved, Error> {
         let record = world.ledger.record(name);
         let git = &self.fetcher.git;
         if wish.leeway.forces_any() {
@@ -161,7 +177,7 @@ impl Resolver {
     /// The plugin as its source folder has it now. None if reading that would fetch, or fails.
     fn in_folder(&mut self, world: &World, record: &Record, shaping: &Shaping) -> Option<Resolved> {
         let origin = record.chosen.origin.as_ref()?;
-        if !matches!(origin.place, Place::Folder(_)) || record.resolved.commit.is_some() {
+        if !matches!(origin.place, Place::Folder(_)) || record.chosen.choices.held || record.resolved.commit.is_some() {
             return None;
         }
         let package = self.fetcher.fetch(world, origin).ok()??;

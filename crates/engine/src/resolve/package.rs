@@ -6,7 +6,7 @@ use tackroom_core::{
     Error, ErrorKind,
     plugin::{Content, Plugin, Tree},
 };
-use tackroom_load::{Settings, choice, drop_unneeded, refused_options, source::Git};
+use tackroom_load::{Settings, choice, drop_unneeded, lean, refused_options, source::Git};
 
 use super::{origin, resolved::Resolved, trim};
 use crate::{
@@ -37,7 +37,7 @@ pub fn load(
         warnings.extend(trim::ignored(folder, &mut tree, &settings, git)?);
     }
 
-    let mut resolved = load_lean(tree, settings)?;
+    let mut resolved = load_lean(tree, settings, world.store.project().is_some())?;
     resolved.plugin.problems.extend(package.problems.iter().cloned());
     resolved.origin = package.origin.as_ref().and_then(|origin| origin::portable(world, origin));
     resolved.folder = folder;
@@ -49,8 +49,8 @@ pub fn load(
 }
 
 /// The real folder that a package's paths start from, unless it was fetched. An entry's is below its marketplace's.
-fn local_folder(world: &World, package: &Package) -> Option<PathBuf> {
-    if package.commit.is_some() {
+pub fn local_folder(world: &World, package: &Package) -> Option<PathBuf> {
+    if package.commit.is_some() || package.is_kept {
         return None;
     }
 
@@ -65,14 +65,18 @@ fn local_folder(world: &World, package: &Package) -> Option<PathBuf> {
 }
 
 /// Loads the plugin without the files that none of its pieces can reach.
-fn load_lean(mut tree: Tree, settings: Settings) -> Result<Resolved, Error> {
+fn load_lean(mut tree: Tree, settings: Settings, is_for_project: bool) -> Result<Resolved, Error> {
     let whole = Resolved::load(tree.clone(), settings.clone())?;
     let spare = trim::spare_files(&whole.plugin);
-    if drop_unneeded(&mut tree, &settings, &spare)?.len() == spare.len() {
+    let has_dropped = drop_unneeded(&mut tree, &settings, &spare)?.len() < spare.len();
+
+    // A project may commit every file several times over.
+    let for_makers = if is_for_project { lean::spare_files(&whole.plugin) } else { BTreeSet::new() };
+    if !has_dropped && for_makers.is_empty() {
         return Ok(whole);
     }
 
-    tree.retain(|path, _| whole.tree.contains_key(path));
+    tree.retain(|path, _| whole.tree.contains_key(path) && !for_makers.contains(path));
     match Resolved::load(tree, settings) {
         // Our copy has to load as the source does.
         Ok(mut lean) if choice::pieces(&lean.plugin) == choice::pieces(&whole.plugin) => {

@@ -42,6 +42,8 @@ pub struct Resolved {
     /// The real folder that the files are from, if it is on this machine.
     pub folder: Option<PathBuf>,
     pub commit: Option<String>,
+    /// The digest by which a lock knows the source. None for our copy, whose record has it.
+    pub digest: Option<String>,
     pub source_listing: Option<String>,
     /// What the user should be told, each with its remedy.
     pub warnings: Vec<Error>,
@@ -99,7 +101,7 @@ impl Resolved {
     }
 }
 
-fn digests_of(tree: &Tree) -> Result<Digests, Error> {
+pub fn digests_of(tree: &Tree) -> Result<Digests, Error> {
     let mut digests = Digests::new();
     for (relative, file) in tree {
         let digest = match &file.content {

@@ -79,6 +79,9 @@ pub struct Choices {
     /// Whether all of it is switched off.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub off: bool,
+    /// Whether it was rolled back, and stays until an update names it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
     #[serde(flatten)]
     pub unknown: Map<String, Value>,
 }

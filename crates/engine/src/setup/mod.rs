@@ -30,6 +30,35 @@ pub struct Setup {
     pub wishes: Vec<(String, Result<Wish, Error>)>,
 }
 
+/// What a command is about, and so what it writes into the manifest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "manifest"), expect(dead_code, reason = "some verbs come with the feature"))]
+pub enum Intent {
+    /// Nothing that was chosen changes.
+    Upkeep,
+    Install,
+    Uninstall,
+    Switch,
+    Update,
+    Rollback,
+    Sync,
+    Init {
+        vendor: bool,
+    },
+}
+
+/// When the user is asked before a plugin is installed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "manifest"), expect(dead_code, reason = "some verbs come with the feature"))]
+pub enum Agreement {
+    /// For a plugin that is fetched.
+    ForFetched,
+    /// Also for a folder or a server, since it is a project's manifest that names it and not the user.
+    ForAnySource,
+    /// Never, since this version was installed before.
+    Given,
+}
+
 /// What is wanted of one plugin.
 #[derive(Clone)]
 pub struct Wish {
@@ -88,6 +117,9 @@ pub struct Leeway {
     pub replaces_runner: bool,
     /// Whether the plugin's data goes with it.
     pub purges: bool,
+    pub agreement: Agreement,
+    /// Whether entries that are already as we would write them become ours: a clone has those, and no ledger.
+    pub adopts: bool,
 }
 
 impl Leeway {
@@ -98,6 +130,8 @@ impl Leeway {
         restored: Selection::NOTHING,
         replaces_runner: false,
         purges: false,
+        agreement: Agreement::ForFetched,
+        adopts: false,
     };
 
     /// Whether `--force` was given for this plugin at all.

@@ -19,6 +19,10 @@ pub struct Package {
     pub(crate) problems: Vec<Problem>,
     pub(crate) origin: Option<Origin>,
     pub(crate) commit: Option<String>,
+    /// The digest by which a lock knows its source, if that is known already.
+    pub(crate) digest: Option<String>,
+    /// Whether we have put the files together ourselves, so that the folder which holds them is no source.
+    pub(crate) is_kept: bool,
     /// Keeps a fetched tree on disk.
     pub(crate) checkout: Option<Arc<Checkout>>,
 }
@@ -26,7 +30,7 @@ pub struct Package {
 impl From<Fetched> for Package {
     fn from(fetched: Fetched) -> Self {
         let Fetched { tree, problems, settings, origin, commit, keep, .. } = fetched;
-        Self { tree, settings, problems, origin: Some(origin), commit, checkout: keep }
+        Self { tree, settings, problems, origin: Some(origin), commit, digest: None, is_kept: false, checkout: keep }
     }
 }
 
@@ -34,7 +38,16 @@ impl Package {
     /// A tree that comes from nowhere that could be asked again. `name` stands in where it has no manifest.
     pub fn new(tree: Tree, name: &str) -> Self {
         let settings = Settings { fallback_name: name.to_owned(), ..Settings::default() };
-        Self { tree, settings, problems: Vec::new(), origin: None, commit: None, checkout: None }
+        Self {
+            tree,
+            settings,
+            problems: Vec::new(),
+            origin: None,
+            commit: None,
+            digest: None,
+            is_kept: false,
+            checkout: None,
+        }
     }
 
     /// The plugin's name.

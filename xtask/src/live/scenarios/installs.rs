@@ -91,7 +91,7 @@ pub fn clone(world: &mut World) -> Result<Cells> {
 }
 
 /// Grants trust, takes the turns, and runs every check.
-fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
+pub fn prove(world: &mut World, scope: Scope) -> Result<Cells> {
     if scope == Scope::Project {
         world.machine.put_on_path(&world.suite.tackroom)?;
     }

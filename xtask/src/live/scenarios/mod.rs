@@ -3,6 +3,7 @@
 mod gates;
 mod installs;
 mod no_account;
+mod synced;
 pub mod oracle;
 mod rules;
 
@@ -32,7 +33,9 @@ pub enum Scenario {
     Awkward,
     /// A teammate's clone of the project, with and without tackroom on PATH
     Clone,
-    /// Status says gated and the agent loads nothing; once trusted, status says active and it loads
+    /// A teammate's clone of a project that commits its manifest, after a sync
+Synced,
+/// Status says gated and the agent loads nothing; once trusted, status says active and it loads
     Gates,
     /// A plugin of hard features does what it does in Claude Code, or the report names the loss
     Oracle,
@@ -69,7 +72,8 @@ impl Scenario {
                     ..case(variant, Box::new(move |world| installs::awkward(world, scope)))
                 })
                 .into(),
-            Self::Clone if in_depth => vec![case("", Box::new(installs::clone))],
+            Self::Synced if in_depth || agent.id == "copilot-cli" => vec![case("", Box::new(synced::play))],
+Self::Clone if in_depth => vec![case("", Box::new(installs::clone))],
             Self::Gates => {
                 let own = gates::ALL.iter().filter(|gate| gate.agent == agent.id);
                 let mut cases: Vec<_> = own.map(|gate| case(gate.name, Box::new(|world| gate.play(world)))).collect();

@@ -1,0 +1,144 @@
+//! What a run changes beside the ledger's claims: the manifest, its lock, the version before, and git's files.
+//!
+//! All of it follows from the plan, and is written after the commit. The same command again finishes a killed run's.
+
+use std::collections::BTreeSet;
+
+use tackroom_core::{Error, ErrorKind};
+
+use crate::{
+    account::{self, Detail},
+    commit::Writer,
+    job::Job,
+    plan::Plan,
+    report::{Change, ChangeAction, PluginReport},
+    resolve::Resolution,
+    setup::Intent,
+    store::PROJECT_FOLDER,
+    vcs::{self, Form, Rewrite},
+    world::World,
+};
+
+#[derive(Default)]
+pub struct Beside {
+    rewrites: Vec<Rewrite>,
+    /// The paths to take out of git's index, when a project stops committing them.
+    #[cfg(feature = "manifest")]
+    untracked: BTreeSet<String>,
+    /// The entries that leave the manifest.
+    unlisted: BTreeSet<String>,
+}
+
+impl Beside {
+    /// `world` shows the ledger as the plan leaves it.
+    pub fn plan(job: &Job, world: &World, intent: Intent, resolution: &Resolution, plan: &Plan) -> Result<Self, Error> {
+        let mut beside = Self::default();
+        if intent == Intent::Upkeep && world.store.project().is_none() {
+            return Ok(beside);
+        }
+        let form = beside.plan_manifest(job, world, intent, resolution)?;
+        let Some(root) = world.store.project() else { return Ok(beside) };
+
+        let files = our_files(world);
+        let writes_files = plan.plugins.iter().any(|plugin| !plugin.files.is_empty() || !plugin.copy.writes.is_empty());
+        let git = job.git();
+        let asks_git = writes_files || matches!(intent, Intent::Init { .. });
+        beside.rewrites.extend(vcs::plan(world, root, form, &files, asks_git.then_some(&git))?);
+
+        #[cfg(feature = "manifest")]
+        if intent == (Intent::Init { vendor: false }) {
+            beside.untracked = vcs::units(&files).into_iter().filter(|unit| unit.contains('/')).collect();
+        }
+        Ok(beside)
+    }
+
+    #[cfg(feature = "manifest")]
+    fn plan_manifest(&mut self, job: &Job, world: &World, intent: Intent, all: &Resolution) -> Result<Form, Error> {
+        let Some(listing) = crate::listing::keep::updated(job, world, intent, all)? else { return Ok(Form::Vendored) };
+        let form = if listing.manifest().vendor { Form::Vendored } else { Form::Synced };
+        if intent == Intent::Uninstall
+            && let Some(before) = crate::listing::Listing::read(world)?
+        {
+            let names = before.manifest().entries.keys();
+            self.unlisted = names.filter(|name| !listing.manifest().entries.contains_key(*name)).cloned().collect();
+        }
+        self.rewrites = listing.rewrites(world);
+        Ok(form)
+    }
+
+    #[cfg(not(feature = "manifest"))]
+    fn plan_manifest(&mut self, _: &Job, world: &World, _: Intent, _: &Resolution) -> Result<Form, Error> {
+        Ok(world.store.project().map_or(Form::Vendored, vcs::present_form))
+    }
+
+    pub fn write(&self, job: &Job, world: &World, plan: &Plan) -> Result<(), Error> {
+        let writer = Writer(job.callbacks.fault_hook.as_ref());
+        for Rewrite { path, new, .. } in &self.rewrites {
+            let Some(text) = new else {
+                writer.remove(path)?;
+                // Our `.gitignore` was all that kept a folder of ours from going.
+                let mut prunes = plan.plugins.iter().flat_map(|plugin| &plugin.prunes);
+                if let Some(folder) = prunes.find(|folder| Some(folder.as_path()) == path.parent()) {
+                    writer.prune(folder)?;
+                }
+                continue;
+            };
+            let pending = writer.prepare(path, text.as_bytes(), 0o666)?;
+            pending.file.sync_all().map_err(|cause| Error::io(path, &cause))?;
+            writer.place(pending)?;
+        }
+
+        #[cfg(feature = "manifest")]
+        if let Some(root) = world.store.project().filter(|_| !self.untracked.is_empty()) {
+            vcs::untrack(root, &self.untracked, &job.git());
+        }
+        #[cfg(not(feature = "manifest"))]
+        let _ = world;
+        Ok(())
+    }
+
+    /// Lists the files among the changes of the first plugin, as a shared config is.
+    pub fn report(&self, world: &World, detail: Detail, results: &mut [(String, Result<PluginReport, Error>)]) {
+        // A plugin that was listed and not yet installed has been taken out all the same.
+        for (name, result) in results.iter_mut().filter(|(name, _)| self.unlisted.contains(name)) {
+            if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotInstalled) {
+                let scope = world.store.scope.as_str();
+                *result = Ok(PluginReport { name: name.clone(), scope, ..PluginReport::default() });
+            }
+        }
+
+        let Some(report) = results.iter_mut().find_map(|(_, result)| result.as_mut().ok()) else { return };
+        for Rewrite { path, old, new } in self.rewrites.iter().filter(|it| !it.path.starts_with(&world.store.folder.0))
+        {
+            let action = match (old, new) {
+                (None, _) => ChangeAction::Create,
+                (_, None) => ChangeAction::Remove,
+                _ => ChangeAction::Modify,
+            };
+            let [old, new] = [old, new].map(|text| Some(text.as_deref().unwrap_or_default().as_bytes()));
+            let diff = (detail == Detail::Diffs).then(|| account::diff(old, new));
+            report.changes.push(Change { path: path.clone(), action, diff });
+        }
+    }
+}
+
+/// Every file in the project that is ours alone.
+fn our_files(world: &World) -> BTreeSet<String> {
+    let mut files = BTreeSet::new();
+    for record in world.ledger.all() {
+        let name = &record.name;
+        files.insert(format!("{PROJECT_FOLDER}/ledger/{name}.json"));
+        if record.owned.runner.is_some() {
+            files.insert(format!("{PROJECT_FOLDER}/run/{name}.json"));
+        }
+        files.extend(record.resolved.files.keys().map(|file| format!("{PROJECT_FOLDER}/plugins/{name}/{file}")));
+
+        // Git sees a file where it really is, not behind a link.
+        let Some(located) = world.ledger.index().located(name) else { continue };
+        let whole = located
+            .claims()
+            .filter(|(identity, claim)| claim.holds.is_file() && world.store.confine(&identity.real).is_ok());
+        files.extend(whole.map(|(identity, _)| world.store.to_stored(&identity.real)));
+    }
+    files
+}
