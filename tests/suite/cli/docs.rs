@@ -35,15 +35,17 @@ fn the_reference_is_the_help() {
 #[cfg(unix)]
 #[test]
 fn the_guides_work_as_typed() {
-let Some(forge) = crate::forge::Forge::new() else { return };
-crate::shell::replace(forge.repository("field-notes").join(".claude-plugin/plugin.json"), "0.1.0", "0.2.0");
-forge.tag("field-notes", "v0.2.0");
+    let Some(forge) = crate::forge::Forge::new() else { return };
+    crate::shell::replace(forge.repository("field-notes").join(".claude-plugin/plugin.json"), "0.1.0", "0.2.0");
+    forge.tag("field-notes", "v0.2.0");
 
     for guide in ["guide-user.md", "guide-team.md", "guide-author.md"] {
         let shell = forge.machine(&["claude", "codex"]);
-if !["sh", "python3", "mkdir", "mv", "ln"].iter().all(|program| shell.borrow(program)) { return; }
-shell.commit(&shell.project());
-let text = read(page(guide));
+        if !["sh", "python3", "mkdir", "mv", "ln"].iter().all(|program| shell.borrow(program)) {
+            return;
+        }
+        shell.commit(&shell.project());
+        let text = read(page(guide));
         let blocks = text.split("```sh\n").skip(1).filter_map(|block| block.split("```").next());
         let lines: Vec<_> = blocks.flat_map(str::lines).collect();
         assert!(lines.len() >= 4, "{guide} has no commands");

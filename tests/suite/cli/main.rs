@@ -2,8 +2,12 @@
 
 mod choosing;
 mod commands;
+#[cfg(unix)]
+mod daily;
 mod docs;
 mod doctor;
+#[cfg(unix)]
+mod forge;
 #[cfg(unix)]
 mod formats;
 mod heal;
@@ -19,14 +23,10 @@ mod shell;
 #[cfg(unix)]
 mod sources;
 #[cfg(unix)]
-mod teams;
-#[cfg(unix)]
-mod daily;
-#[cfg(unix)]
-mod forge;
-#[cfg(unix)]
 mod sync;
 #[cfg(unix)]
 mod synced_teams;
+#[cfg(unix)]
+mod teams;
 #[cfg(unix)]
 mod vendored_teams;

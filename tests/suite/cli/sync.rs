@@ -176,7 +176,8 @@ fn a_repository_is_fetched_once_for_all_its_plugins() {
 fn an_entry_in_another_repository_is_locked_at_that_repositorys_commit() {
     let Some(forge) = Forge::new() else { return };
     forge.release("tools", "1.0.0", &["lint"]);
-    let list = r#"{"name": "market", "plugins": [{"name": "tools", "source": {"source": "github", "repo": "acme/tools"}}]}"#;
+    let list =
+        r#"{"name": "market", "plugins": [{"name": "tools", "source": {"source": "github", "repo": "acme/tools"}}]}"#;
     write(forge.repository("market").join(".claude-plugin/marketplace.json"), list);
     forge.commit("market");
     let first = forge.machine(&["kiro"]);

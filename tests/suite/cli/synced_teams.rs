@@ -54,7 +54,10 @@ fn a_team_of_three_clones_syncs_and_updates() {
     let other = forge.clone_of(&lead, &["cursor", "gemini"]);
     other.ok(SYNC);
     let added = other.uncommitted();
-    assert!(!added.is_empty() && added.iter().all(|path| path.ends_with(".json") || path.ends_with(".md")), "{added:?}");
+    assert!(
+        !added.is_empty() && added.iter().all(|path| path.ends_with(".json") || path.ends_with(".md")),
+        "{added:?}"
+    );
     assert_eq!(other.git(&other.project(), &["diff", "--name-only"]), "");
     other.commit(&other.project());
     pull(&lead, &other);

@@ -46,7 +46,8 @@ impl Operation {
                 setup.install(&Plugin::builder("old").stdio_server("old", "x", &[], &[]).try_into().unwrap());
                 let folder = setup.machine.project().join("sources/demo-2");
                 source(&setup, "demo-2", 2);
-                let entries = format!("[plugins.demo]\nsource = '{}'\n[servers.new]\ncommand = 'y'\n", folder.display());
+                let entries =
+                    format!("[plugins.demo]\nsource = '{}'\n[servers.new]\ncommand = 'y'\n", folder.display());
                 write(setup.tackroom.manifest_path(), entries);
             }
             Self::Rollback => drop(setup.update(&source(&setup, "demo", 2))),
@@ -105,7 +106,11 @@ fn a_disk_that_fills_at_any_write_is_reported_and_mended() {
             scene.before.put_back(&scene.setup);
             let writes = AtomicUsize::new(0);
             let filling = scene.setup.tackroom.clone().before_each_write(move |_| {
-                if writes.fetch_add(1, Ordering::Relaxed) < room { Ok(()) } else { Err(io::ErrorKind::StorageFull.into()) }
+                if writes.fetch_add(1, Ordering::Relaxed) < room {
+                    Ok(())
+                } else {
+                    Err(io::ErrorKind::StorageFull.into())
+                }
             });
             assert!(operation.run(&filling).map_or(true, |report| report.has_failures()), "{context}");
             scene.assert_whole(&context);

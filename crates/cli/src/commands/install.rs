@@ -126,9 +126,9 @@ struct Found {
 pub struct Update {
     /// The plugin; without one, all
     name: Option<String>,
-/// Move to this branch, tag or commit; later updates stay on it
-#[arg(long = "ref", value_name = "REF", requires = "name")]
-reference: Option<String>,
+    /// Move to this branch, tag or commit; later updates stay on it
+    #[arg(long = "ref", value_name = "REF", requires = "name")]
+    reference: Option<String>,
     #[command(flatten)]
     common: Common,
 }
@@ -136,10 +136,10 @@ reference: Option<String>,
 impl Update {
     pub fn run(self, tackroom: Tackroom) -> anyhow::Result<bool> {
         let tackroom = self.common.apply(tackroom)?;
-let report = match (&self.name, &self.reference) {
-(Some(name), Some(reference)) => tackroom.update_to_ref(name, reference)?,
-(name, _) => tackroom.update(name.as_deref())?,
-};
-ui::report(&report, self.common.changes.target.json)
+        let report = match (&self.name, &self.reference) {
+            (Some(name), Some(reference)) => tackroom.update_to_ref(name, reference)?,
+            (name, _) => tackroom.update(name.as_deref())?,
+        };
+        ui::report(&report, self.common.changes.target.json)
     }
 }

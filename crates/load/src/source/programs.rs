@@ -30,7 +30,7 @@ pub struct Git {
 
 impl Git {
     /// A command that starts git, if git is on the path.
-    pub(super) fn command(&self) -> Option<Command> {
+    pub fn command(&self) -> Option<Command> {
         self.program("git")
     }
 

@@ -3,9 +3,9 @@
 mod gates;
 mod installs;
 mod no_account;
-mod synced;
 pub mod oracle;
 mod rules;
+mod synced;
 
 use anyhow::Result;
 
@@ -34,8 +34,8 @@ pub enum Scenario {
     /// A teammate's clone of the project, with and without tackroom on PATH
     Clone,
     /// A teammate's clone of a project that commits its manifest, after a sync
-Synced,
-/// Status says gated and the agent loads nothing; once trusted, status says active and it loads
+    Synced,
+    /// Status says gated and the agent loads nothing; once trusted, status says active and it loads
     Gates,
     /// A plugin of hard features does what it does in Claude Code, or the report names the loss
     Oracle,
@@ -73,7 +73,7 @@ impl Scenario {
                 })
                 .into(),
             Self::Synced if in_depth || agent.id == "copilot-cli" => vec![case("", Box::new(synced::play))],
-Self::Clone if in_depth => vec![case("", Box::new(installs::clone))],
+            Self::Clone if in_depth => vec![case("", Box::new(installs::clone))],
             Self::Gates => {
                 let own = gates::ALL.iter().filter(|gate| gate.agent == agent.id);
                 let mut cases: Vec<_> = own.map(|gate| case(gate.name, Box::new(|world| gate.play(world)))).collect();
