@@ -10,7 +10,7 @@ use std::{io, process::ExitCode};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tackroom::{ErrorKind, Host, Runner, Tackroom};
 
-use commands::{daily, setup, author, demo, inspect, install, mcp, uninstall};
+use commands::{author, daily, demo, inspect, install, mcp, setup, uninstall};
 
 /// Install one plugin into every coding agent on this machine
 #[derive(Parser)]
@@ -29,20 +29,20 @@ enum Command {
     /// Take a plugin out, and leave every file as it was
     Uninstall(uninstall::Uninstall),
     /// List the installed plugins, with their sources and what each adds to a session
-Plugins(daily::Plugins),
-/// Ask the sources what is new, and change nothing
-Outdated(daily::Outdated),
-/// Go back to the version before, and stay there until an update names the plugin
-Rollback(daily::Rollback),
-/// Switch a plugin off, or some of its pieces
-Disable(daily::Switch),
-/// Switch a plugin on again, or some of its pieces
-Enable(daily::Switch),
-/// Write tackroom.toml and its lock from what is installed
-Init(setup::Init),
-/// Make this machine match tackroom.toml and its lock
-Sync(setup::Sync),
-/// Show what is active and what is not
+    Plugins(daily::Plugins),
+    /// Ask the sources what is new, and change nothing
+    Outdated(daily::Outdated),
+    /// Go back to the version before, and stay there until an update names the plugin
+    Rollback(daily::Rollback),
+    /// Switch a plugin off, or some of its pieces
+    Disable(daily::Switch),
+    /// Switch a plugin on again, or some of its pieces
+    Enable(daily::Switch),
+    /// Write tackroom.toml and its lock from what is installed
+    Init(setup::Init),
+    /// Make this machine match tackroom.toml and its lock
+    Sync(setup::Sync),
+    /// Show what is active and what is not
     Status(inspect::Status),
     /// Restore what is missing, for a session-start hook; silent when all is well
     Heal(inspect::Heal),
@@ -121,13 +121,13 @@ fn run(command: Command, host: Result<Host, tackroom::Error>, runner: Runner) ->
         Command::Update(command) => command.run(tackroom()?),
         Command::Uninstall(command) => command.run(tackroom()?),
         Command::Plugins(command) => command.run(tackroom()?),
-Command::Outdated(command) => command.run(tackroom()?),
-Command::Rollback(command) => command.run(tackroom()?),
-Command::Disable(command) => command.disable(tackroom()?),
-Command::Enable(command) => command.enable(tackroom()?),
-Command::Init(command) => command.run(tackroom()?),
-Command::Sync(command) => command.run(tackroom()?),
-Command::Status(command) => command.run(tackroom()?),
+        Command::Outdated(command) => command.run(tackroom()?),
+        Command::Rollback(command) => command.run(tackroom()?),
+        Command::Disable(command) => command.disable(tackroom()?),
+        Command::Enable(command) => command.enable(tackroom()?),
+        Command::Init(command) => command.run(tackroom()?),
+        Command::Sync(command) => command.run(tackroom()?),
+        Command::Status(command) => command.run(tackroom()?),
         Command::Heal(command) => command.run(tackroom()?),
         Command::Doctor(command) => command.run(tackroom()?),
         Command::Mcp(command) => command.run(tackroom()?),

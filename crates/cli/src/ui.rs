@@ -52,6 +52,10 @@ pub fn attach(tackroom: Tackroom) -> Tackroom {
     let start = Instant::now();
     tackroom.git_prompts(can_ask()).on_progress(move |progress| match progress {
         Progress::Waiting => say("Waiting for another run of tackroom to finish..."),
+        Progress::Fetching { done, total } if total > 1 && io::stderr().is_terminal() => {
+            let line = if done == total { String::new() } else { format!("Fetched {done} of {total} repositories") };
+            let _ = write!(io::stderr(), "\r{line:40}\r");
+        }
         Progress::Writing { done, total }
             if start.elapsed() > QUIET_TIME && (done % 100 == 0 || done + 1 == total) && io::stderr().is_terminal() =>
         {

@@ -2,11 +2,13 @@
 
 pub mod author;
 mod choice;
+pub mod daily;
 pub mod demo;
 pub mod inspect;
 pub mod install;
 pub mod mcp;
 mod picker;
+pub mod setup;
 mod source;
 pub mod uninstall;
 

@@ -65,7 +65,7 @@ impl Sync {
             .dry_run(self.dry_run)
             .force(self.force)
             .include_absent(self.include_absent)
-            .on_review(move |review| ui::agrees(review, is_agreed));
+            .on_reviews(move |reviews| ui::agrees_to_all(reviews, is_agreed));
         let report = if self.locked { tackroom.sync_locked()? } else { tackroom.sync()? };
         ui::report(&report, self.target.json)
     }
