@@ -98,7 +98,8 @@ fn each_choice_in_the_manifest_holds_and_can_be_taken_back() {
 
     forge.release("tools", "2.0.0", &["lint"]);
     write(shell.manifest(), TOOLS);
-    assert_eq!(harness(&shell.report(&["sync"]), "droid")["outcome"], "changed");
+    shell.ok(&["sync"]);
+    assert_eq!(harness(&shell.report(&["status", "tools"]), "droid")["pieces"][0]["state"], "active");
     assert!(has(".kiro", "ship"), "the skipped skill comes from the locked commit");
 
     for choice in ["enabled = false", "except = [\"kiro\"]", "only = [\"mcp\"]", "harnesses = [\"droid\"]"] {

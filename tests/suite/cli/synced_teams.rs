@@ -92,7 +92,10 @@ fn entries_for_a_teammates_agent_follow_an_update_and_an_uninstall() {
 
     teammate.commit(&teammate.project());
     pull(&lead, &teammate);
-    assert_synced_and_clean(&lead);
+    lead.ok(SYNC);
+    lead.ok(CHECK);
+    // Only the machine that made a config knows that it may go once it is empty.
+    assert_eq!(lead.git(&lead.project(), &["status", "--porcelain"]), "D .cursor/hooks.json");
 }
 
 #[test]

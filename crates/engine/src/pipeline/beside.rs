@@ -25,6 +25,8 @@ pub struct Beside {
     /// The paths to take out of git's index, when a project stops committing them.
     #[cfg(feature = "manifest")]
     untracked: BTreeSet<String>,
+    /// Our files, if the project starts to commit them. What git would leave out shows once we no longer ignore them.
+    newly_vendored: Option<BTreeSet<String>>,
     /// The entries that leave the manifest.
     unlisted: BTreeSet<String>,
 }
@@ -42,7 +44,11 @@ impl Beside {
         let files = our_files(world);
         let writes_files = plan.plugins.iter().any(|plugin| !plugin.files.is_empty() || !plugin.copy.writes.is_empty());
         let git = job.git();
-        let asks_git = writes_files || matches!(intent, Intent::Init { .. });
+        let mut asks_git = writes_files || matches!(intent, Intent::Init { .. });
+        if form == Form::Vendored && vcs::present_form(root) == Form::Synced {
+            asks_git = false;
+            beside.newly_vendored = Some(files.clone());
+        }
         beside.rewrites.extend(vcs::plan(world, root, form, &files, asks_git.then_some(&git))?);
 
         #[cfg(feature = "manifest")]
@@ -73,27 +79,15 @@ impl Beside {
 
     pub fn write(&self, job: &Job, world: &World, plan: &Plan) -> Result<(), Error> {
         let writer = Writer(job.callbacks.fault_hook.as_ref());
-        for Rewrite { path, new, .. } in &self.rewrites {
-            let Some(text) = new else {
-                writer.remove(path)?;
-                // Our `.gitignore` was all that kept a folder of ours from going.
-                let mut prunes = plan.plugins.iter().flat_map(|plugin| &plugin.prunes);
-                if let Some(folder) = prunes.find(|folder| Some(folder.as_path()) == path.parent()) {
-                    writer.prune(folder)?;
-                }
-                continue;
-            };
-            let pending = writer.prepare(path, text.as_bytes(), 0o666)?;
-            pending.file.sync_all().map_err(|cause| Error::io(path, &cause))?;
-            writer.place(pending)?;
+        write_all(writer, &self.rewrites, plan)?;
+        if let (Some(root), Some(files)) = (world.store.project(), &self.newly_vendored) {
+            write_all(writer, &vcs::plan(world, root, Form::Vendored, files, Some(&job.git()))?, plan)?;
         }
 
         #[cfg(feature = "manifest")]
         if let Some(root) = world.store.project().filter(|_| !self.untracked.is_empty()) {
             vcs::untrack(root, &self.untracked, &job.git());
         }
-        #[cfg(not(feature = "manifest"))]
-        let _ = world;
         Ok(())
     }
 
@@ -120,6 +114,24 @@ impl Beside {
             report.changes.push(Change { path: path.clone(), action, diff });
         }
     }
+}
+
+fn write_all(writer: Writer<'_>, rewrites: &[Rewrite], plan: &Plan) -> Result<(), Error> {
+    for Rewrite { path, new, .. } in rewrites {
+        let Some(text) = new else {
+            writer.remove(path)?;
+            // Our `.gitignore` was all that kept a folder of ours from going.
+            let mut prunes = plan.plugins.iter().flat_map(|plugin| &plugin.prunes);
+            if let Some(folder) = prunes.find(|folder| Some(folder.as_path()) == path.parent()) {
+                writer.prune(folder)?;
+            }
+            continue;
+        };
+        let pending = writer.prepare(path, text.as_bytes(), 0o666)?;
+        pending.file.sync_all().map_err(|cause| Error::io(path, &cause))?;
+        writer.place(pending)?;
+    }
+    Ok(())
 }
 
 /// Every file in the project that is ours alone.

@@ -45,8 +45,7 @@ pub struct Rewrite {
 /// The lines of our block in each file, by the file's path from the project's root.
 type Blocks = BTreeMap<String, BTreeSet<String>>;
 
-/// The form that the project's `.gitignore` shows, for a program that does not read manifests.
-#[cfg(not(feature = "manifest"))]
+/// The form that the project's `.gitignore` shows.
 pub fn present_form(root: &Path) -> Form {
     let text = fs::read_to_string(root.join(IGNORE)).unwrap_or_default();
     if block::lines_of(&text).contains(&our_folder()) { Form::Synced } else { Form::Vendored }
