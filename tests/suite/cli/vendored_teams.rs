@@ -80,6 +80,21 @@ fn what_only_a_plugins_makers_need_is_not_committed() {
 }
 
 #[test]
+fn a_skill_that_only_the_user_starts_draws_no_other_into_its_folder() {
+    let Some(forge) = Forge::new() else { return };
+    forge.release("tools", "1.0.0", &["lint", "ship"]);
+    let ship = forge.repository("tools").join("skills/ship/SKILL.md");
+    crate::shell::replace(ship, "description:", "disable-model-invocation: true\ndescription:");
+    forge.commit("tools");
+
+    let shell = forge.machine(&["claude", "codex", "gemini", "opencode", "copilot-cli"]);
+    install_and_commit(&shell, "acme/tools");
+    shell.ok(CHECK);
+    shell.ok(&["install", "--project"]);
+    assert_eq!(shell.uncommitted(), [""; 0]);
+}
+
+#[test]
 fn a_teammates_agent_moves_no_committed_file() {
     let Some(forge) = Forge::new() else { return };
     let lead = forge.machine(&["codex", "gemini", "opencode"]);

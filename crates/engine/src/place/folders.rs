@@ -37,7 +37,7 @@ pub fn choose(ground: &Ground<'_>, batch: &Batch<'_>) -> Folders {
     }
 
     let mut options = Options {
-        in_use: in_use(ground, batch.surface, &readers),
+        in_use: in_use(ground, batch, &readers),
         stays_put: ground.cx.is_project(),
         // In a shared folder a command may need a longer name, which is worse than a second small file.
         saves_space: batch.form == Form::Skill,
@@ -65,14 +65,15 @@ fn keep_from_models(ground: &Ground<'_>, readers: &mut [Reader]) {
     }
 }
 
-fn in_use(ground: &Ground<'_>, surface: Surface, readers: &[Reader]) -> Vec<Spot> {
+fn in_use(ground: &Ground<'_>, batch: &Batch<'_>, readers: &[Reader]) -> Vec<Spot> {
+    let names: Vec<&str> = batch.prompts.iter().map(|prompt| prompt.name.as_str()).collect();
     let mut seen: Vec<&Spot> = Vec::new();
     for spot in readers.iter().flat_map(Reader::sources) {
         if !seen.iter().any(|known| known.is(spot)) {
             seen.push(spot);
         }
     }
-    seen.into_iter().filter(|spot| ground.is_in_use(surface, spot)).cloned().collect()
+    seen.into_iter().filter(|spot| ground.holds_most_of(batch.surface, &names, spot)).cloned().collect()
 }
 
 /// The skill folders that several harnesses read and none has for its own, most widely read first.

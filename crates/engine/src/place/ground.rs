@@ -101,6 +101,22 @@ impl<'a> Ground<'a> {
         self.held_on(surface).any(|file| file.real.starts_with(&spot.real))
     }
 
+    /// Whether a place has most of those of `names` that are installed. With none installed, any piece counts.
+    ///
+    /// The skills of one plugin can lie in different folders, and those of one folder must not draw the others to it.
+    pub fn holds_most_of(&self, surface: Surface, names: &[&str], spot: &Spot) -> bool {
+        let mut is_here = std::collections::BTreeMap::new();
+        for file in self.held_on(surface) {
+            for piece in file.pieces.iter().filter(|piece| names.contains(piece)) {
+                *is_here.entry(*piece).or_insert(false) |= file.real.starts_with(&spot.real);
+            }
+        }
+        if is_here.is_empty() {
+            return self.is_in_use(surface, spot);
+        }
+        is_here.values().filter(|is_here| **is_here).count() * 2 > is_here.len()
+    }
+
     /// How one harness reads a surface. One that was left out counts only while its own place is in use.
     pub fn reader(&self, index: usize, surface: Surface, places: &Places) -> Option<Reader> {
         let target = &self.targets[index];
