@@ -10,7 +10,7 @@ use std::{io, process::ExitCode};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tackroom::{ErrorKind, Host, Runner, Tackroom};
 
-use commands::{author, daily, demo, inspect, install, mcp, setup, uninstall};
+use commands::{author, daily, demo, import, inspect, install, mcp, setup, uninstall};
 
 /// Install one plugin into every coding agent on this machine
 #[derive(Parser)]
@@ -24,6 +24,8 @@ struct Cli {
 enum Command {
     /// Install a plugin into every harness that is here
     Install(install::Install),
+    /// Bring what you have set up in one harness to every other
+    Import(import::Import),
     /// Update plugins from the source that each came from
     Update(install::Update),
     /// Take a plugin out, and leave every file as it was
@@ -71,7 +73,14 @@ enum Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let runner = tackroom::runner().named("tackroom");
-    match start(&Cli::command().get_matches(), runner) {
+    let mut command = Cli::command();
+    if std::env::args_os().len() == 1
+        && let Some(line) = Tackroom::new(runner.clone()).ok().and_then(|it| import::suggestion(&it, false))
+    {
+        command = command.after_help(line);
+    }
+
+    match start(&command.get_matches(), runner) {
         Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
@@ -118,6 +127,7 @@ fn run(command: Command, host: Result<Host, tackroom::Error>, runner: Runner) ->
     let tackroom = || Tackroom::on(host.clone()?, runner.clone()).map(ui::attach);
     match command {
         Command::Install(command) => command.run(tackroom()?),
+        Command::Import(command) => command.run(tackroom()?),
         Command::Update(command) => command.run(tackroom()?),
         Command::Uninstall(command) => command.run(tackroom()?),
         Command::Plugins(command) => command.run(tackroom()?),

@@ -1,4 +1,6 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
 
 use crate::Location;
 
@@ -8,7 +10,7 @@ use crate::Location;
 pub struct Holdings {
     /// Plugins that the harness installed by itself.
     pub plugins: Vec<HeldPlugin>,
-    /// The configs that name them, so that an import can report one that is broken.
+    /// The configs from which it learns of installed plugins, another harness's included.
     pub configs: Vec<Location>,
     /// What belongs to neither scope or cannot be carried, as (what, why, its file).
     pub left_behind: Vec<(String, &'static str, PathBuf)>,
@@ -34,5 +36,46 @@ impl HeldPlugin {
     /// An entry of a marketplace, of which no copy is known yet.
     pub fn new(name: &str, marketplace: &str) -> Self {
         Self { name: name.to_owned(), marketplace: marketplace.to_owned(), ..Self::default() }
+    }
+}
+
+/// Something of a harness's that an import does not carry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LeftBehind {
+    /// What it is.
+    pub what: String,
+    /// Why it stays.
+    pub why: String,
+    /// Where it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+}
+
+/// A token that an import took out of a server's entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Secret {
+    /// The server.
+    pub server: String,
+    /// The variable that stands in its place.
+    pub variable: String,
+    /// Whether the runner hands the value to the server. Otherwise the user has to set the variable.
+    pub handed_over: bool,
+    /// The file that has the value.
+    pub path: PathBuf,
+}
+
+impl LeftBehind {
+    /// What stays, why, and where it is.
+    pub fn new(what: impl Into<String>, why: impl Into<String>, path: Option<&Path>) -> Self {
+        Self { what: what.into(), why: why.into(), path: path.map(Path::to_owned) }
+    }
+}
+
+impl Secret {
+    /// The variable that stands for a token of `server`, which is in the file at `path`.
+    pub fn new(server: &str, variable: &str, handed_over: bool, path: &Path) -> Self {
+        Self { server: server.to_owned(), variable: variable.to_owned(), handed_over, path: path.to_owned() }
     }
 }

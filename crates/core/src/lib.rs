@@ -35,7 +35,7 @@ pub use backend::{Backend, Category, backend, backends};
 pub use context::{Context, EmptyView, Label, View};
 pub use error::{Error, ErrorKind};
 pub use gate::{Gate, GateKind, Placed};
-pub use holdings::{HeldPlugin, Holdings};
+pub use holdings::{HeldPlugin, Holdings, LeftBehind, Secret};
 pub use host::{Host, Platform, Scope};
 pub use info::{Evidence, Info, Marker, Version};
 pub use layout::{Layout, Skip};

@@ -31,6 +31,8 @@ pub use callbacks::{Progress, Review};
 pub use job::Job;
 pub use ledger::is_readable_record;
 pub use ops::{check, disable, doctor, enable, heal, install, restore, status, try_hook, uninstall, update};
+#[cfg(feature = "import")]
+pub use ops::{import, import_suggestion, import_to};
 #[cfg(feature = "manifest")]
 pub use ops::{init, manifest_path, outdated, plugins, rollback, sync};
 pub use setup::{Package, Program};

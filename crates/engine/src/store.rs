@@ -75,6 +75,11 @@ impl Store {
         self.own.join("kept").join(plugin)
     }
 
+    /// The file that holds an imported plugin's tokens. It is never in a project.
+    pub fn private_file(&self, plugin: &str) -> PathBuf {
+        Folder(self.own.clone()).private_file(plugin, self.project())
+    }
+
     pub fn runner(&self, program: &str) -> PathBuf {
         let suffix = if self.host.platform == Platform::Win32 { ".exe" } else { "" };
         self.own.join("bin").join(format!("{program}{suffix}"))
@@ -117,14 +122,5 @@ impl Store {
 
 /// The folder that holds the user's ledger and copies.
 pub fn own_folder(host: &Host) -> PathBuf {
-    if let Some(chosen) = host.var("TACKROOM_HOME") {
-        return host.absolute(chosen);
-    }
-
-    let absolute = |name| host.var(name).map(PathBuf::from).filter(|path| path.has_root());
-    let base = absolute("XDG_DATA_HOME").unwrap_or_else(|| match host.platform {
-        Platform::Win32 => absolute("LOCALAPPDATA").unwrap_or_else(|| below(&host.home, "AppData/Local")),
-        _ => below(&host.home, ".local/share"),
-    });
-    base.join("tackroom")
+    Folder::of_user(host).0
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tackroom_core::{Surface, layout::CommandRoute};
 
 use crate::{
-    Import, Piece, Source,
+    Held, Import, Piece, Source,
     files::real,
     piece::{Body, Server},
     reader::Reader,
@@ -34,9 +34,11 @@ impl Holder {
         }
     }
 
-    /// Whether it installed a plugin of this name by itself.
-    pub fn has_plugin(&self, name: &str) -> bool {
-        self.has.plugins.iter().any(|plugin| plugin.name() == name)
+    /// Whether it installed a plugin of that name by itself, or loads the plugins that the source has installed.
+    pub fn has_plugin(&self, plugin: &Held, source: &Import) -> bool {
+        let reads_the_list = !self.has.plugin_lists.is_disjoint(&source.plugin_lists);
+        (reads_the_list && matches!(plugin, Held::Entry(_)))
+            || self.has.plugins.iter().any(|own| own.name() == plugin.name())
     }
 
     /// The file from which it loads `piece`, or one of its own that takes that place.

@@ -25,7 +25,7 @@ mod tree;
 
 pub use files::Ours;
 pub use holder::Holder;
-pub use piece::{Import, LeftBehind, Piece, Secret};
+pub use piece::{Import, Piece};
 pub use plugins::Held;
 pub use reader::{Source, read};
 pub use tree::{plugin_name, write_folder};

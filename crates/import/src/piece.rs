@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tackroom_core::{Error, Surface, permission::Effect, plugin::Tree};
+use tackroom_core::{Error, LeftBehind, Secret, Surface, permission::Effect, plugin::Tree};
 
 use crate::Held;
 
@@ -26,6 +26,8 @@ pub struct Import {
     pub errors: Vec<Error>,
     /// The real path of every file and folder from which the harness loads pieces, whether it exists or not.
     pub reads: BTreeSet<PathBuf>,
+    /// The configs that list the plugins which it installed.
+    pub(crate) plugin_lists: BTreeSet<PathBuf>,
     /// The files of skills, and the scripts of hooks, by their paths in the plugin.
     pub(crate) files: Tree,
     /// Each command as the user wrote it, and as it names the plugin's copy of its scripts.
@@ -74,44 +76,14 @@ impl Server {
     }
 }
 
-/// Something of the harness's that is not carried.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct LeftBehind {
-    /// What it is.
-    pub what: String,
-    /// Why it stays.
-    pub why: String,
-    /// Where it is.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<PathBuf>,
-}
-
-/// A token that was taken out of a server's entry.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Secret {
-    /// The server.
-    pub server: String,
-    /// The variable that stands in its place.
-    pub variable: String,
-    /// Whether the runner hands the value to the server. Otherwise the user has to set the variable.
-    pub handed_over: bool,
-    /// The file that has the value.
-    pub path: PathBuf,
-}
-
 impl Import {
     /// The tokens that were taken out, as they stand after an install.
     pub fn secrets(&self) -> Vec<Secret> {
         let mut secrets = Vec::new();
         for (piece, server) in self.servers() {
-            secrets.extend(server.secrets.keys().map(|variable| Secret {
-                server: piece.name.clone(),
-                variable: variable.clone(),
-                handed_over: server.is_local(),
-                path: piece.file.clone(),
-            }));
+            for variable in server.secrets.keys() {
+                secrets.push(Secret::new(&piece.name, variable, server.is_local(), &piece.file));
+            }
         }
         secrets
     }

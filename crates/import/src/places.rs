@@ -26,7 +26,7 @@ pub(crate) struct Locator<'a> {
     pub layout: Layout,
     listed: Vec<(Category, Location)>,
     /// Whether places count that it reads only by version or by setting.
-    with_doubtful: bool,
+    pub with_doubtful: bool,
 }
 
 impl<'a> Locator<'a> {
@@ -101,7 +101,21 @@ impl<'a> Locator<'a> {
         }
     }
 
-    /// The config of the status line or of deny rules, if it is at this scope.
+    /// The configs that are the harness's own, and no other tool's.
+    pub fn own_settings(&self) -> Vec<Place> {
+        let layout = &self.layout;
+        let mut configs = Vec::new();
+        if let Some(Permissions::Native(config)) = &layout.permissions {
+            configs.push(config);
+        }
+        if let Some(Hooks::ByEvent(files, _)) = &layout.hooks {
+            configs.extend(files.iter().map(|(config, _)| config));
+        }
+        configs.extend(layout.status_line.as_ref().map(|slot| &slot.config));
+        self.find(configs.into_iter().map(|config| &config.location).collect(), None)
+    }
+
+    /// The config of the status line, if it is at this scope.
     pub fn config(&self, location: &Location) -> Option<Place> {
         self.find(vec![location], None).pop()
     }

@@ -29,7 +29,9 @@ impl Reader<'_> {
     pub(crate) fn plugins(&mut self) {
         let holdings = self.source.backend.holdings(&self.source.cx);
         for config in &holdings.configs {
-            self.files.config(&config.resolve(&self.source.cx));
+            let path = config.resolve(&self.source.cx);
+            self.files.config(&path);
+            self.import.plugin_lists.insert(files::real(&path));
         }
         for (what, why, path) in holdings.left_behind {
             self.leave(what, why, &path);

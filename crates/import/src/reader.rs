@@ -1,11 +1,11 @@
 //! One pass over a harness's set-up. Each surface is read in a module of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tackroom_core::{Backend, Context, Error, ErrorKind, GateKind, Placed, Surface};
+use tackroom_core::{Backend, Context, Error, ErrorKind, GateKind, LeftBehind, Placed, Surface};
 
 use crate::{
-    Import, LeftBehind, Ours, Piece,
+    Import, Ours, Piece,
     files::{self, Files},
     piece::{self, Body},
     places::{Locator, Place},
@@ -34,6 +34,7 @@ pub fn read(source: Source<'_>, earlier: &str) -> Result<Import, Error> {
     reader.skills_with_their_files()?;
     reader.plugins();
     reader.unread_settings();
+    reader.visit_doubtful_places();
 
     for piece in piece::remembered(earlier) {
         if reader.files.errors.iter().any(|error| error.path() == Some(&piece.file)) {
@@ -87,6 +88,15 @@ impl<'a> Reader<'a> {
         places
     }
 
+    /// Nothing is taken from a place that it reads only by version or by setting, but a copy there could reach it.
+    fn visit_doubtful_places(&mut self) {
+        let all = Locator::new(self.source.backend, self.source.cx, self.places.layout.clone(), true);
+        self.visit([all.instructions(), all.subagents(), all.rules()].concat());
+        if all.layout.skills.as_ref().is_some_and(|places| !places.unique_names) {
+            self.visit(all.skills());
+        }
+    }
+
     /// Adds a piece from `file`, which is `place` or lies in it, unless the user switched it off in the harness.
     pub fn add(&mut self, place: &Place, file: &Path, surface: Surface, name: &str, body: Body) {
         let cx = self.source.cx;
@@ -119,7 +129,7 @@ impl<'a> Reader<'a> {
 
     pub fn leave(&mut self, what: impl Into<String>, why: impl Into<String>, path: &Path) {
         let what = secrets::masked(&what.into());
-        let left = LeftBehind { what, why: why.into(), path: Some(PathBuf::from(path)) };
+        let left = LeftBehind::new(what, why, Some(path));
         if !self.import.left_behind.contains(&left) {
             self.import.left_behind.push(left);
         }

@@ -4,13 +4,11 @@ use std::path::Path;
 
 use serde_json::Value;
 use tackroom_core::{
-    Surface,
-    layout::Permissions,
+    LeftBehind, Surface,
     permission::{Effect, Permission},
 };
 
 use crate::{
-    LeftBehind,
     files::{at, members, strings},
     hooks::HOLDS_A_TOKEN,
     piece::Body,
@@ -50,16 +48,10 @@ impl Reader<'_> {
         }
     }
 
-    /// Several harnesses have the plugin format's lists, in a config that holds their hooks or servers too.
+    /// Several harnesses have the plugin format's lists. One that runs the hooks in another's settings ignores its rules.
     pub(crate) fn permissions(&mut self) {
-        if let Some(Permissions::Native(config)) = &self.places.layout.permissions
-            && let Some(place) = self.places.config(&config.location)
-        {
-            self.files.config(&place.path);
-        }
-
-        for (path, config) in self.files.configs.clone() {
-            let place = Place { path, plugin: None };
+        for place in self.places.own_settings() {
+            let config = self.files.config(&place.path);
             for &effect in Effect::ALL {
                 for text in strings(&config["permissions"][effect.as_str()]) {
                     self.permission(&place, effect, text);
@@ -125,11 +117,9 @@ impl Reader<'_> {
                 self.leave("permission rules", OWN_FORM, &place.path);
             }
         }
-        self.import.left_behind.push(LeftBehind {
-            what: "logins, transcripts, history and other settings".to_owned(),
-            why: "they are this agent's alone".to_owned(),
-            path: None,
-        });
+        let rest =
+            LeftBehind::new("logins, transcripts, history and other settings", "they are this agent's alone", None);
+        self.import.left_behind.push(rest);
     }
 }
 

@@ -50,7 +50,11 @@ impl Reader<'_> {
                 continue;
             }
             let Some((front, body)) = self.front_and_body(&next.file) else { continue };
-            let (body, included) = self.without_includes(&body, &next.file);
+            let (body, mut included) = self.without_includes(&body, &next.file);
+            // A harness that is to get an import must not be taken to have a file which it may not follow.
+            if self.places.with_doubtful && !self.is_native() {
+                included.clear();
+            }
             for file in included {
                 self.import.reads.insert(files::real(&file));
                 waiting.push_back(Waiting { place: next.place.clone(), name: stem(&file), file });

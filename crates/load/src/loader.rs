@@ -46,7 +46,7 @@ pub fn load(tree: Tree, settings: &Settings) -> Result<Plugin, Error> {
     plugin.uses = crate::uses::find(&plugin);
     plugin.side_texts = crate::uses::side_texts(&plugin);
 
-    if !is_empty(&plugin) {
+    if !is_empty(&plugin) || settings.may_be_empty {
         Ok(plugin)
     } else if settings.has_choice() {
         let error = Error::new(ErrorKind::Usage, format!("`{}` has none of the chosen pieces", plugin.name));

@@ -29,6 +29,9 @@ pub struct Settings {
     /// The one skill that its address names, as in `owner/repo@skill`. The plugin is that skill, under that name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skill: Option<String>,
+    /// Whether it may have no piece, as an imported set-up from which the user has removed the last one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_be_empty: bool,
     /// Whether only the formats and layouts of version 0.1 are read. Settings that 0.1 stored lack the key, and what
     /// it installed must load as it did then, until it is updated.
     #[serde(default = "stored_without_the_key")]

@@ -190,6 +190,25 @@ impl Tackroom {
         engine::restore(&self.job)
     }
 
+    /// Installs one harness's own set-up into every other, and leaves that harness as it is. It stays the source, so an
+    /// [`update`](Self::update) carries its changes across. [`Report::import`] lists what was left behind.
+    #[cfg(feature = "import")]
+    pub fn import(&self, harness: &str) -> Result<Report, Error> {
+        engine::import(&self.job, find(harness)?)
+    }
+
+    /// Writes one harness's own set-up into `folder` as a plain plugin. It installs nothing, and overwrites nothing.
+    #[cfg(feature = "import")]
+    pub fn import_to(&self, harness: &str, folder: &Path) -> Result<Report, Error> {
+        engine::import_to(&self.job, find(harness)?, folder)
+    }
+
+    /// The harness with the most to [`import`](Self::import), while no plugin is installed at this scope.
+    #[cfg(feature = "import")]
+    pub fn import_suggestion(&self) -> Option<&'static str> {
+        engine::import_suggestion(&self.job)
+    }
+
     /// Updates one plugin, or all, from the source that each came from, within the choices made at install.
     pub fn update(&self, name: Option<&str>) -> Result<Report, Error> {
         engine::update(&self.job, name, None)

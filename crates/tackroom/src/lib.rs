@@ -23,6 +23,7 @@
 //! | a harness's id, or `all` | that harness, and the editors for its files |
 //! | `git` | sources in git repositories, through the user's own `git` |
 //! | `manifest` | `tackroom.toml` and its lock, `sync`, `rollback`, `plugins` and `outdated` |
+//! | `import` | a harness's own set-up as a source |
 //! | `clap` | ready-made subcommands, in `commands` |
 //! | `testing` | a scratch machine, in `testing` |
 //! | `toml`, `yaml` | the editor for that format, for a backend of your own |
@@ -43,14 +44,16 @@ pub use installer::Tackroom;
 pub use plugin::Plugin;
 pub use process::{Runner, current_host, runner};
 pub use source::{Catalog, Listing, Source};
-pub use tackroom_core::{Error, ErrorKind, GateKind, Host, Platform, Scope, Surface, View, plugin::Problem};
+pub use tackroom_core::{
+    Error, ErrorKind, GateKind, Host, LeftBehind, Platform, Scope, Secret, Surface, View, plugin::Problem,
+};
 #[cfg(feature = "manifest")]
 pub use tackroom_engine::report::{Inventory, InventoryEntry, Updates, UpdatesEntry};
 pub use tackroom_engine::{
     Progress, Review,
     report::{
-        Change, ChangeAction, Check, CheckStatus, Diagnosis, Differences, HarnessReport, Notice, Outcome, PieceReport,
-        PluginReport, Removed, Report, State,
+        Change, ChangeAction, Check, CheckStatus, Diagnosis, Differences, HarnessReport, ImportReport, Notice, Outcome,
+        PieceReport, PluginReport, Removed, Report, State,
     },
 };
 pub use tackroom_load::Builder as PluginBuilder;

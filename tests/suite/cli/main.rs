@@ -11,6 +11,7 @@ mod forge;
 #[cfg(unix)]
 mod formats;
 mod heal;
+mod import;
 #[cfg(target_os = "linux")]
 mod launcher;
 #[cfg(unix)]

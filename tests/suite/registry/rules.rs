@@ -117,6 +117,7 @@ fn codex_has_its_own_form_while_its_hook_waits_for_approval() {
     assert_eq!(own_form.lines().count(), 1);
 
     let push = piece(&report, "codex", Surface::Permissions, PUSH);
+    assert_eq!(push.state, State::Gated);
     assert!(push.notes[0].contains("misses a command behind an assignment"), "{push:?}");
 }
 

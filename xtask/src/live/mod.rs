@@ -81,7 +81,11 @@ pub fn run(args: &Args) -> Result<()> {
     }
 
     let cache = Cache::open()?;
-    let (programs, skipped) = provide(&cache, &agents);
+    let mut needed = agents.clone();
+    if scenarios.contains(&Scenario::Import) {
+        needed.extend(agents.iter().filter_map(|agent| scenarios::import::source_for(agent)));
+    }
+    let (programs, skipped) = provide(&cache, &needed);
     agents.retain(|agent| programs.contains_key(agent.id));
     ensure!(
         !agents.is_empty(),

@@ -21,9 +21,18 @@ pub struct Status {
 impl Status {
     pub fn run(self, tackroom: Tackroom) -> anyhow::Result<bool> {
         let tackroom = self.target.apply(tackroom)?;
-        let report =
-            if self.only.is_empty() { tackroom } else { tackroom.only(self.only) }.status(self.name.as_deref())?;
-        Ok(ui::report(&report, self.target.json)? && !(self.check && report.has_drift()))
+        let tackroom = if self.only.is_empty() { tackroom } else { tackroom.only(self.only) };
+        let report = tackroom.status(self.name.as_deref())?;
+        let succeeded = ui::report(&report, self.target.json)?;
+
+        let is_project = self.target.project || self.target.dir.is_some();
+        if report.plugins.is_empty()
+            && !self.target.json
+            && let Some(line) = super::import::suggestion(&tackroom, is_project)
+        {
+            ui::print(&format!("{line}\n"))?;
+        }
+        Ok(succeeded && !(self.check && report.has_drift()))
     }
 }
 

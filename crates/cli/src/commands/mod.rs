@@ -4,6 +4,7 @@ pub mod author;
 mod choice;
 pub mod daily;
 pub mod demo;
+pub mod import;
 pub mod inspect;
 pub mod install;
 pub mod mcp;

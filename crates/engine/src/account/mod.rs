@@ -10,7 +10,7 @@ mod harnesses;
 mod pieces;
 mod warnings;
 
-use tackroom_core::Surface;
+use tackroom_core::{Surface, View};
 
 pub use advice::Advice;
 pub use case::{Case, blank};
@@ -39,6 +39,7 @@ pub fn plugin_report(case: &Case<'_>) -> PluginReport {
     let mut report = base_report(&case.world.store, case.plan.record.as_deref().unwrap_or(case.old));
     if let Some(resolved) = case.granted.resolved() {
         report.problems.clone_from(&resolved.plugin.problems);
+        report.source_errors = resolved.reading.iter().flat_map(|reading| &reading.errors).map(Into::into).collect();
         if case.is_applied {
             report.version.clone_from(&resolved.plugin.version);
         }
@@ -78,6 +79,9 @@ fn add_standing(case: &Case<'_>, report: &mut PluginReport) {
                 Notice { fix: Some(advice.force_all()), ..error.into() }
             }
             Version::Lost(error) => error.into(),
+            _ if has_changed_in_harness(case) => {
+                Notice::new("the set-up that it was imported from has changed", advice.update())
+            }
             _ if case.plan.copy.is_new_version => Notice::new("its source folder has changed", advice.update()),
             _ if old.is_from_an_earlier_translation() => {
                 let message = "an earlier tackroom installed it; this one carries more of a plugin into other agents";
@@ -88,6 +92,19 @@ fn add_standing(case: &Case<'_>, report: &mut PluginReport) {
     };
     report.outdated = true;
     report.warnings.push(notice);
+}
+
+/// A new token changes none of an imported plugin's files, but only the private one.
+fn has_changed_in_harness(case: &Case<'_>) -> bool {
+    let store = &case.world.store;
+    let Some(text) = case.granted.resolved().and_then(|it| it.reading.as_ref()?.private_text.as_ref()) else {
+        return false;
+    };
+    match case.world.text(&store.private_file(&case.old.name)) {
+        Some(stored) => stored != *text || case.plan.copy.is_new_version,
+        // A teammate has none.
+        None => store.project().is_none() || case.plan.copy.is_new_version,
+    }
 }
 
 /// Hooks of all scopes add up, so a plugin that is in a project and in the user's config runs them twice.

@@ -10,6 +10,7 @@ mod configs;
 mod copies;
 mod files;
 mod lock;
+pub mod private;
 mod records;
 mod trouble;
 mod writer;

@@ -5,6 +5,8 @@ mod check;
 mod doctor;
 mod handshake;
 mod heal;
+#[cfg(feature = "import")]
+mod import;
 mod install;
 mod needs;
 mod status;
@@ -29,6 +31,8 @@ mod sync;
 pub use check::{check, try_hook};
 pub use doctor::doctor;
 pub use heal::heal;
+#[cfg(feature = "import")]
+pub use import::{import, import_suggestion, import_to};
 pub use install::{install, restore};
 pub use status::status;
 pub use switch::{disable, enable};

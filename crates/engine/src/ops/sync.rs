@@ -149,8 +149,8 @@ impl Syncer<'_> {
                 Err(error) => return Err(self.listing.location.blame(entry.line, &error)),
             };
 
-            let is_folder = matches!(request.origin().place, Place::Folder(_));
-            let is_watched = is_folder && pin.is_some_and(|pin| !pin.held && pin.commit.is_none());
+            let is_local = matches!(request.origin().place, Place::Folder(_) | Place::Harness(_));
+            let is_watched = is_local && pin.is_some_and(|pin| !pin.held && pin.commit.is_none());
             if is_watched || !self.is_in_place(name, entry, Some(&request)) {
                 orders.insert(name.clone(), (request, pin.and_then(|pin| pin.commit.clone())));
             }
@@ -208,7 +208,9 @@ impl Syncer<'_> {
         }
 
         package.digest = Some(digest);
-        let is_known_folder = package.commit.is_none() && self.is_in_place(name, entry, None);
+        // A harness has no digest that could tell whether it has changed.
+        let is_a_harness = package.origin.as_ref().is_some_and(|origin| matches!(origin.place, Place::Harness(_)));
+        let is_known_folder = package.commit.is_none() && !is_a_harness && self.is_in_place(name, entry, None);
         Ok(if is_known_folder { None } else { Some(package) })
     }
 

@@ -74,7 +74,7 @@ pub fn gather(job: &Job, verb: Verb, results: Results) -> Report {
             ..PluginReport::default()
         }));
     }
-    Report { plugins, dry_run: job.dry_run && verb != Verb::Status, verb }
+    Report { plugins, dry_run: job.dry_run && verb != Verb::Status, import: None, verb }
 }
 
 /// The same, but where one plugin was asked for, its error is the operation's.

@@ -215,6 +215,7 @@ impl Run<'_> {
             succession::keep(self.job, &self.world, self.intent, &successions)?;
             succession::forget_uninstalled(self.job, &self.world, &self.resolution)?;
         }
+        self.settle_private_files(&planned)?;
         let troubles = commit::commit(&self.world, &planned.plan, &self.job.callbacks)?;
         self.save_caches(&planned.plan);
         beside.write(self.job, &self.world, &planned.plan)?;
@@ -224,6 +225,21 @@ impl Run<'_> {
         #[cfg(feature = "manifest")]
         succession::report(self.intent, &self.resolution, &successions, &mut results);
         Ok(results)
+    }
+
+    /// This comes before the commit, so that no server lacks its token and no token outlives its record.
+    fn settle_private_files(&self, planned: &Planned) -> Result<(), Error> {
+        let store = &self.world.store;
+        let writer = Writer(self.job.callbacks.fault_hook.as_ref());
+        for (plan, workings) in planned.plan.plugins.iter().zip(&planned.workings) {
+            let resolved = self.resolution[workings.index].1.as_ref().ok().and_then(|granted| granted.resolved());
+            if plan.record.as_ref().is_none_or(|record| record.is_uninstalled()) {
+                commit::private::remove(store, writer, &plan.name)?;
+            } else if let Some(text) = resolved.and_then(|it| it.reading.as_ref()?.private_text.as_ref()) {
+                commit::private::write(store, writer, &plan.name, text)?;
+            }
+        }
+        Ok(())
     }
 
     /// Failing to write a cache is no failure.

@@ -7,7 +7,7 @@ use tackroom_core::{Context, Error, plugin::Server};
 use super::desire::{self, Subject};
 use crate::{
     ledger::{Record, Stored},
-    place::Target,
+    place::{self, Target},
     plan::{self, Plan, PluginPlan, RecordsBefore, Standing},
     render::Desired,
     resolve::{Granted, Resolution, installed_version},
@@ -76,6 +76,9 @@ impl Planner<'_> {
             let has_status_line = granted.resolved().is_some_and(|resolved| resolved.plugin.status_line.is_some());
             let applicant = Applicant { cx: &cx, record: &old.record, wish: &granted.wish, has_status_line };
             lineup = self.harnesses.line_up(world, &applicant);
+        }
+        if let Some(imported) = &granted.wish.choices.imported {
+            lineup.targets.iter_mut().for_each(|target| place::narrow(imported, target, &world.store, &cx));
         }
         let desired = self.desired(&cx, &old, granted, &lineup.targets);
 

@@ -1,54 +1,34 @@
 //! What an import changes about a harness's places: the source gets nothing, and no harness gets a piece twice.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
 use tackroom_core::{
     Context, Layout, Location, Surface,
     layout::{CommandRoute, Hooks, Places},
 };
 
 use super::target::{Had, Target};
-use crate::store::Store;
+use crate::{setup::Imported, store::Store};
 
 const CLOSED: &str = "its place for this is one that the imported harness reads, which would get it twice";
 
-/// What was found when a plugin was imported. It is remembered, so that a heal need not read any harness again.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Imported {
-    /// The harness that it came from.
-    pub from: String,
-    /// The files and folders from which that harness loads pieces. `<plugin>` stands for any plugin's name.
-    pub reads: BTreeSet<String>,
-    /// For each other harness, the pieces that it loads already, as `SURFACE/NAME`, each with its file.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub has: BTreeMap<String, BTreeMap<String, String>>,
-}
-
-impl Imported {
-    /// Tells a target what it has already, and takes from its layout each place that the source reads.
-    pub fn narrow(&self, target: &mut Target, store: &Store, cx: &Context<'_>) {
-        if target.id() == self.from {
-            return;
-        }
-        for (piece, file) in self.has.get(target.id()).into_iter().flatten() {
-            let Some((Ok(surface), name)) = piece.split_once('/').map(|(surface, name)| (surface.parse(), name)) else {
-                continue;
-            };
-            // A plugin has one of each of these, which goes by the plugin's name.
-            let name =
-                if matches!(surface, Surface::Instructions | Surface::StatusLine) { cx.plugin.name } else { name };
-            target.has.push(Had { surface, name: name.to_owned(), file: store.to_absolute(file).into_owned() });
-        }
-
-        let named = self.reads.iter().map(|path| path.replace("<plugin>", cx.plugin.name));
-        let closed = Closed { paths: named.map(|path| cx.disk.real(&store.to_absolute(&path))).collect(), cx };
-        closed.take_from(&mut target.layout);
+/// Tells a target what it has already, and takes from its layout each place that the source reads.
+pub fn narrow(imported: &Imported, target: &mut Target, store: &Store, cx: &Context<'_>) {
+    if target.id() == imported.from {
+        return;
     }
+    for (piece, file) in imported.has.get(target.id()).into_iter().flatten() {
+        let Some((Ok(surface), name)) = piece.split_once('/').map(|(surface, name)| (surface.parse(), name)) else {
+            continue;
+        };
+        // A plugin has one of each of these, which goes by the plugin's name.
+        let name = if matches!(surface, Surface::Instructions | Surface::StatusLine) { cx.plugin.name } else { name };
+        target.has.push(Had { surface, name: name.to_owned(), file: store.to_absolute(file).into_owned() });
+    }
+
+    let named = imported.reads.iter().map(|path| path.replace("<plugin>", cx.plugin.name));
+    let closed = Closed { paths: named.map(|path| cx.disk.real(&store.to_absolute(&path))).collect(), cx };
+    closed.take_from(&mut target.layout);
 }
 
 struct Closed<'a> {

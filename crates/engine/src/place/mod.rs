@@ -7,7 +7,6 @@ mod folders;
 mod forms;
 mod ground;
 mod hooks;
-#[expect(dead_code, reason = "the import command is next")]
 mod imported;
 mod instructions;
 mod names;
@@ -22,8 +21,7 @@ use std::{
 
 pub use forms::{Form, batches, command_files, is_user_only};
 pub use ground::{Clash, Ground, HeldFile, Served};
-#[expect(unused_imports, reason = "the import command is next")]
-pub use imported::Imported;
+pub use imported::narrow;
 pub use names::{Candidate, IsThere, Named};
 pub use rule_needs::needs_instructions;
 pub use target::{Had, Target};

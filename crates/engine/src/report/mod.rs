@@ -10,7 +10,8 @@ pub use checks::{Check, CheckStatus, Diagnosis};
 pub use text::printable;
 pub(crate) use types::Verb;
 pub use types::{
-    Change, ChangeAction, HarnessReport, Notice, Outcome, PieceReport, PluginReport, Removed, Report, State,
+    Change, ChangeAction, HarnessReport, ImportReport, Notice, Outcome, PieceReport, PluginReport, Removed, Report,
+    State,
 };
 pub use {
     differences::Differences,

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use tackroom_core::Surface;
+use tackroom_core::{Secret, Surface};
 
-use super::types::{ChangeAction, HarnessReport, Notice, Outcome, PieceReport, PluginReport, Report, State, Verb};
+use super::types::{
+    ChangeAction, HarnessReport, ImportReport, Notice, Outcome, PieceReport, PluginReport, Report, State, Verb,
+};
 
 /// How many names a line lists before it counts the rest.
 const MAX_NAMES: usize = 6;
@@ -62,12 +64,16 @@ impl fmt::Display for Report {
         if self.verb == Verb::Heal {
             return self.plugins.iter().try_for_each(|plugin| out.healed(plugin, self.dry_run));
         }
-        if self.plugins.is_empty() {
+        if self.plugins.is_empty() && self.import.is_none() {
             return out.line("", "No plugin is installed at this scope.");
         }
         for (index, plugin) in self.plugins.iter().enumerate() {
             out.paint("", if index > 0 { "\n" } else { "" })?;
             out.plugin(plugin, self)?;
+            out.errors(&plugin.source_errors)?;
+        }
+        if let Some(import) = &self.import {
+            out.import(import, self.plugins.is_empty())?;
         }
         if self.dry_run {
             out.line(BOLD, "\nThis was a dry run: nothing was written.")
@@ -375,5 +381,46 @@ impl Printer<'_, '_> {
             self.finding(RED, "failed", &message, harness.fix.as_deref())?;
         }
         plugin.error.iter().try_for_each(|error| self.notice(RED, "failed", error))
+    }
+}
+
+impl Printer<'_, '_> {
+    fn errors(&mut self, errors: &[Notice]) -> fmt::Result {
+        errors.iter().try_for_each(|error| self.finding(RED, "error", &error.message, error.fix.as_deref()))
+    }
+
+    fn import(&mut self, import: &ImportReport, is_alone: bool) -> fmt::Result {
+        let from = import.from;
+        match &import.folder {
+            Some(folder) => {
+                self.line(BOLD, &format!("The set-up of {from}, as a plugin in {}", folder.display()))?;
+                self.finding(GREEN, "pieces", &import.pieces.join(", "), None)?;
+            }
+            None if is_alone => self.line(BOLD, &format!("Nothing was imported from {from} at this scope"))?,
+            None => self.line(BOLD, &format!("\nImported from {from}"))?,
+        }
+        self.errors(&import.errors)?;
+
+        for secret in &import.secrets {
+            let Secret { server, variable, .. } = secret;
+            if secret.handed_over {
+                let message =
+                    format!("the runner hands {variable} to the server {server}, from a file that only you can read");
+                self.finding(DIM, "secret", &message, None)?;
+            } else {
+                let fix = format!("set {variable} to the value that the server has in {}", secret.path.display());
+                self.finding(
+                    YELLOW,
+                    "secret",
+                    &format!("a token of the server {server} is now ${{{variable}}}"),
+                    Some(&fix),
+                )?;
+            }
+        }
+        for left in &import.left_behind {
+            let place = left.path.as_ref().map(|path| format!(" in {}", path.display())).unwrap_or_default();
+            self.finding(DIM, "left behind", &format!("{}{place}: {}", left.what, left.why), None)?;
+        }
+        Ok(())
     }
 }

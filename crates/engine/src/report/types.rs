@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
-use tackroom_core::{Error, GateKind, Surface, plugin::Problem};
+use tackroom_core::{Error, GateKind, LeftBehind, Secret, Surface, plugin::Problem};
 
 use super::differences::Differences;
 
@@ -18,6 +18,9 @@ pub struct Report {
     /// Whether nothing was really written.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dry_run: bool,
+    /// After an import: what it left behind, and the tokens that it took out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub import: Option<ImportReport>,
     #[serde(skip)]
     pub(crate) verb: Verb,
 }
@@ -39,7 +42,12 @@ impl Report {
             |plugin: &PluginReport| self.verb == Verb::Check && plugin.problems.iter().any(|problem| problem.fault);
         let has_failed =
             |plugin: &PluginReport| plugin.harnesses.iter().any(|harness| harness.outcome == Outcome::Failed);
-        self.plugins.iter().any(|plugin| plugin.error.is_some() || has_failed(plugin) || is_faulty(plugin))
+        let lacks_a_file = |plugin: &PluginReport| self.verb != Verb::Status && !plugin.source_errors.is_empty();
+        self.import.as_ref().is_some_and(|import| !import.errors.is_empty())
+            || self
+                .plugins
+                .iter()
+                .any(|plugin| plugin.error.is_some() || lacks_a_file(plugin) || has_failed(plugin) || is_faulty(plugin))
     }
 
     /// Whether something is missing, edited or out of date.
@@ -86,6 +94,9 @@ pub struct PluginReport {
     pub restart: bool,
     /// Faults in the plugin itself.
     pub problems: Vec<Problem>,
+    /// For an imported plugin, the files of its harness that cannot be read. What came from them earlier stays.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source_errors: Vec<Notice>,
     /// What the user should know beyond single pieces.
     pub warnings: Vec<Notice>,
     /// The files outside tackroom's own folder that were changed, or in a dry run would be.
@@ -283,6 +294,25 @@ impl From<&Error> for Notice {
         let place = error.path().map(|path| format!("{}: ", path.display())).unwrap_or_default();
         Self { message: format!("{place}{}", error.message()), fix: error.hint().map(str::to_owned) }
     }
+}
+
+/// What an import did not carry, and the tokens that it took out.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// The harness that was read.
+    pub from: &'static str,
+    /// The folder that was written in place of an install.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
+    /// The pieces that were found, as `SURFACE/NAME`.
+    pub pieces: Vec<String>,
+    /// What stays in the harness alone.
+    pub left_behind: Vec<LeftBehind>,
+    /// The tokens that were taken out of servers' entries. Their values are never reported.
+    pub secrets: Vec<Secret>,
+    /// What could not be read or fetched, where no plugin of the report says so.
+    pub errors: Vec<Notice>,
 }
 
 /// One changed file.

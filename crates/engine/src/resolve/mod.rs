@@ -2,6 +2,8 @@
 
 mod consent;
 mod copy;
+#[cfg(feature = "import")]
+mod import;
 mod naming;
 mod origin;
 mod package;
@@ -13,6 +15,8 @@ mod trim;
 use tackroom_core::{Error, ErrorKind};
 use tackroom_load::source::{Git, Place};
 
+#[cfg(feature = "import")]
+pub use import::Importer;
 pub use naming::{Namer, installed_from};
 #[cfg(feature = "manifest")]
 pub use origin::{folder_of, located};
@@ -76,6 +80,11 @@ impl Resolver {
         }
 
         self.obtain_consent(world, &mut resolution);
+        for (name, outcome) in &mut resolution {
+            if let Ok(granted) = outcome {
+                keep_from_its_source(world, name, granted);
+            }
+        }
         for (_, outcome) in &mut resolution {
             if let Ok(Granted { wish, version: Version::Loaded(resolved) }) = outcome
                 && let Err(error) = resolved.switch_off(&wish.choices)
@@ -177,7 +186,10 @@ impl Resolver {
     /// The plugin as its source folder has it now. None if reading that would fetch, or fails.
     fn in_folder(&mut self, world: &World, record: &Record, shaping: &Shaping) -> Option<Resolved> {
         let origin = record.chosen.origin.as_ref()?;
-        if !matches!(origin.place, Place::Folder(_)) || record.chosen.choices.held || record.resolved.commit.is_some() {
+        if !matches!(origin.place, Place::Folder(_) | Place::Harness(_))
+            || record.chosen.choices.held
+            || record.resolved.commit.is_some()
+        {
             return None;
         }
         let package = self.fetcher.fetch(world, origin).ok()??;
@@ -196,9 +208,24 @@ impl Resolver {
         }
 
         // Format 1 copied files that are left out today. That is no new version either.
-        let is_only_leaner =
-            recorded.keys().all(|file| package.tree.contains_key(file) || tackroom_load::is_litter(file));
+        let is_only_leaner = resolved.reading.is_none()
+            && recorded.keys().all(|file| package.tree.contains_key(file) || tackroom_load::is_litter(file));
         if is_only_leaner { None } else { Some(resolved) }
+    }
+}
+
+/// An imported plugin stays out of the harness that it came from, and out of the places which that one reads.
+fn keep_from_its_source(world: &World, name: &str, granted: &mut Granted) {
+    if let Some(reading) = granted.resolved().and_then(|resolved| resolved.reading.clone()) {
+        return granted.wish.choices.follow(&reading);
+    }
+
+    // A manifest says no more of an import than that it leaves the source out.
+    let choices = &mut granted.wish.choices;
+    if let Some(imported) = world.ledger.record(name).and_then(|record| record.chosen.choices.imported.clone())
+        && choices.without.contains(&imported.from)
+    {
+        choices.imported = Some(imported);
     }
 }
 

@@ -6,7 +6,10 @@ use tackroom_core::{
     Error, ErrorKind,
     plugin::{Content, Plugin, Tree},
 };
-use tackroom_load::{Settings, choice, drop_unneeded, lean, refused_options, source::Git};
+use tackroom_load::{
+    Settings, choice, drop_unneeded, lean, refused_options,
+    source::{Git, Place},
+};
 
 use super::{origin, resolved::Resolved, trim};
 use crate::{
@@ -22,6 +25,11 @@ pub fn load(
     record: Option<&Record>,
     git: &Git,
 ) -> Result<Resolved, Error> {
+    if let (Some(Place::Harness(id)), None) = (package.origin.as_ref().map(|origin| &origin.place), &package.reading) {
+        let name = shaping.rename.as_ref().unwrap_or(&package.settings.fallback_name);
+        return load(world, &imported(world, id, name)?, shaping, record, git);
+    }
+
     let mut tree = package.tree.clone();
     let settings = shaping.applied_to(&package.settings);
     let mut warnings = Vec::new();
@@ -43,14 +51,25 @@ pub fn load(
     resolved.folder = folder;
     resolved.commit.clone_from(&package.commit);
     resolved.checkout.clone_from(&package.checkout);
+    resolved.reading.clone_from(&package.reading);
     resolved.warnings = warnings;
     resolved.hash(record)?;
     Ok(resolved)
 }
 
+#[cfg(feature = "import")]
+use super::import::package as imported;
+
+#[cfg(not(feature = "import"))]
+fn imported(_: &World, id: &str, _: &str) -> Result<Package, Error> {
+    let error = Error::new(ErrorKind::Source, format!("this program cannot read the set-up of `{id}`"));
+    Err(error.with_hint("use the `tackroom` command, or turn on the `import` feature"))
+}
+
 /// The real folder that a package's paths start from, unless it was fetched. An entry's is below its marketplace's.
 pub fn local_folder(world: &World, package: &Package) -> Option<PathBuf> {
-    if package.commit.is_some() || package.is_kept {
+    let is_loose = package.origin.as_ref().is_some_and(|origin| matches!(origin.place, Place::Harness(_)));
+    if is_loose || package.commit.is_some() || package.is_kept {
         return None;
     }
 

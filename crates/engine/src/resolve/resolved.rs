@@ -20,7 +20,7 @@ use tackroom_load::{
 use crate::{
     digest::{FileDigest, hash_of},
     ledger::{Digests, Record},
-    setup::Choices,
+    setup::{Choices, Reading},
     world::{FileSystem, RealDisk},
 };
 
@@ -49,6 +49,8 @@ pub struct Resolved {
     pub warnings: Vec<Error>,
     /// Keeps a fetched tree on disk.
     pub checkout: Option<Arc<Checkout>>,
+    /// Set if it has just been read from a harness.
+    pub reading: Option<Arc<Reading>>,
 }
 
 impl Resolved {

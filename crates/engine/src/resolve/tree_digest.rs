@@ -5,7 +5,7 @@ use std::path::Path;
 use tackroom_core::{Error, digest::sha256};
 use tackroom_load::{
     is_litter,
-    source::{Git, ignored_files},
+    source::{Git, Place, ignored_files},
 };
 use tackroom_manifest::{LOCK, MANIFEST};
 
@@ -23,6 +23,11 @@ const WRITTEN_BY_US: [&str; 4] = [MANIFEST, LOCK, ".gitignore", ".gitattributes"
 ///
 /// Where all of its files give the `expected` digest already, git is not asked.
 pub fn of_package(world: &World, package: &Package, git: &Git, expected: Option<&str>) -> Result<String, Error> {
+    // A harness is never pinned: each machine imports its own.
+    if package.origin.as_ref().is_some_and(|origin| matches!(origin.place, Place::Harness(_))) {
+        return Ok(of_files(&Digests::new()));
+    }
+
     let mut tree = package.tree.clone();
     let folder = local_folder(world, package);
     if let Some(folder) = &folder {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tackroom_core::Surface;
 
+use super::imported::{Imported, Reading};
+
 /// A surface as it is stored. One that a later version knows is kept by its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -82,6 +84,9 @@ pub struct Choices {
     /// Whether it was rolled back, and stays until an update names it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub held: bool,
+    /// Set if it was imported from a harness, which must not get it a second time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported: Option<Imported>,
     #[serde(flatten)]
     pub unknown: Map<String, Value>,
 }
@@ -103,6 +108,13 @@ impl Choices {
         self.only = selection.only();
         self.without.clear();
         self.only_in.clear();
+        self.imported = None;
+    }
+
+    /// Keeps an imported plugin from the harnesses that have it.
+    pub fn follow(&mut self, reading: &Reading) {
+        self.without.extend(reading.holders.iter().cloned());
+        self.imported = Some(reading.imported.clone());
     }
 
     /// Adds a harness to those that were chosen before.

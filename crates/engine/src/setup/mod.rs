@@ -1,6 +1,7 @@
 //! The user's wishes, as a value. Each verb in `ops` builds one from the ledger, with a small edit of its own.
 
 mod choices;
+mod imported;
 mod package;
 
 use std::{
@@ -12,6 +13,7 @@ use tackroom_core::Error;
 use tackroom_load::Settings;
 
 pub use choices::{Choices, Only, Selection, StoredSurface};
+pub use imported::{Imported, Reading};
 pub use package::Package;
 
 /// The running program, which is also the runner of the plugins that it installs.

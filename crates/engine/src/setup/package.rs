@@ -11,6 +11,8 @@ use tackroom_load::{
     source::{Checkout, Fetched, Origin},
 };
 
+use super::imported::Reading;
+
 /// A plugin's files and where they came from, before they are read.
 #[derive(Clone, Debug)]
 pub struct Package {
@@ -25,12 +27,24 @@ pub struct Package {
     pub(crate) is_kept: bool,
     /// Keeps a fetched tree on disk.
     pub(crate) checkout: Option<Arc<Checkout>>,
+    /// Set if it was imported from a harness.
+    pub(crate) reading: Option<Arc<Reading>>,
 }
 
 impl From<Fetched> for Package {
     fn from(fetched: Fetched) -> Self {
         let Fetched { tree, problems, settings, origin, commit, keep, .. } = fetched;
-        Self { tree, settings, problems, origin: Some(origin), commit, digest: None, is_kept: false, checkout: keep }
+        Self {
+            tree,
+            settings,
+            problems,
+            origin: Some(origin),
+            commit,
+            digest: None,
+            is_kept: false,
+            checkout: keep,
+            reading: None,
+        }
     }
 }
 
@@ -47,6 +61,7 @@ impl Package {
             digest: None,
             is_kept: false,
             checkout: None,
+            reading: None,
         }
     }
 

@@ -56,6 +56,8 @@ const RULES: Rules = Rules::STANDARD
     .scoped_line(Some("alwaysApply: false"))
     .always_line(Some("alwaysApply: true"));
 
+const THIRD_PARTY: &str = "another tool's, read natively while third-party import is on";
+
 struct Cursor;
 
 impl Backend for Cursor {
@@ -66,7 +68,7 @@ impl Backend for Cursor {
     fn layout(&self, cx: &Context<'_>) -> Result<Layout, Skip> {
         let root = cx.either(HOME.at(""), ".cursor");
         let beside = |rest| cx.either(Root::HOME.at(rest), rest);
-        let imported = |rest| beside(rest).note("another tool's, read natively while third-party import is on");
+        let imported = |rest| beside(rest).note(THIRD_PARTY);
         let servers = Config::new(root.join("mcp.json"), Json::JSONC)
             .valid_if(MCP.key, |servers| entry_checks::each_server(servers, server_fault));
         let hooks = Config::new(root.join("hooks.json"), Json::COMMENTS.escape_slashes(true))
@@ -105,11 +107,19 @@ impl Backend for Cursor {
             (Category::Config, CLI.at("cli-config.json").note("the CLI's settings, not the editor's")),
             (Category::Config, HOME.at("plugins/local/")),
             (Category::Hooks, SYSTEM.at("hooks.json")),
+            (Category::Hooks, Root::HOME.at(".claude/settings.json").note(THIRD_PARTY)),
+            (Category::Hooks, Root::PROJECT.at(".claude/settings.json").note(THIRD_PARTY)),
             (
                 Category::Sessions,
                 DATA.at("projects/<slug>/").note("the CLI's state; the slug is the project's path with dashes"),
             ),
         ]
+    }
+
+    fn holdings(&self, _: &Context<'_>) -> Holdings {
+        let mut holdings = Holdings::default();
+        holdings.configs.push(Root::HOME.at(".claude/plugins/installed_plugins.json").note(THIRD_PARTY));
+        holdings
     }
 
     fn gates(&self, cx: &Context<'_>, piece: &Placed<'_>) -> Vec<Gate> {

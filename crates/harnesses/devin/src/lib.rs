@@ -97,6 +97,14 @@ impl Backend for Devin {
             (Category::Config, SYSTEM.at("system.json").note("policy only")),
             (Category::Config, trusted_workspaces()),
             (Category::Hooks, Root::PROJECT.at(".devin/hooks.v1.json").note("the events are its top-level keys")),
+            (
+                Category::Hooks,
+                Root::HOME.at(".claude/settings.json").note("Claude Code's file, which it reads natively"),
+            ),
+            (
+                Category::Hooks,
+                Root::PROJECT.at(".claude/settings.json").note("Claude Code's file, which it reads natively"),
+            ),
             (Category::Instructions, Root::HOME.at(".devin/rules/").evidence(Evidence::Reported)),
         ]
     }

@@ -1,6 +1,7 @@
 //! The scenarios, each a list of cases that fill one row of a table.
 
 mod gates;
+pub mod import;
 mod installs;
 mod no_account;
 pub mod oracle;
@@ -41,6 +42,8 @@ pub enum Scenario {
     Oracle,
     /// A deny rule stops a command in four spellings and a read; a path rule comes once, after a matching read
     Rules,
+    /// A set-up that another agent's own commands made is imported, works, and leaves that agent as it was
+    Import,
 }
 
 /// One row: what to do on a fresh machine.
@@ -91,6 +94,7 @@ impl Scenario {
                 }
                 cases
             }
+            Self::Import if import::source_for(agent).is_some() => vec![case("", Box::new(import::play))],
             Self::Rules if agent.takes_turns() => {
                 let mut cases = vec![case("", Box::new(|world| rules::play(world, Scope::User)))];
                 if in_depth {
