@@ -271,6 +271,8 @@ facts! {
         /// Where it writes its own transcript with a delay: a text, found from the payload, that the file holds once it
         /// is up to date.
         transcript_mark: fn(&Value) -> Option<String> = |_| None,
+        /// Whether the reason for refusing a tool call reaches the model.
+        shows_reason: bool = true,
         /// Whether hooks fire for the tool calls of a subagent.
         in_subagents: bool = true,
         /// Whether the payload after a tool call has the tool's output.

@@ -35,6 +35,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol::STANDARD
         ("last_assistant_message", "/assistant_message"),
     ])
     .last_message(LastMessage::InPayload)
+    .shows_reason(false)
     // Only the exit status is heeded.
     .answer(|answer| answer.blocked().map(Reply::refusal).unwrap_or_default())
     .timeout(600_000);

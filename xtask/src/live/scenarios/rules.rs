@@ -1,10 +1,13 @@
 //! Deny rules and path rules. Claude Code gets them natively, so its row shows what the others must do.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde_json::json;
 
 use crate::live::evidence::{Evidence, count, require};
 use crate::live::machine::{Scope, write};
+use crate::live::sample::Check;
 use crate::live::table::{Cells, Verdict};
 use crate::live::tackroom::Reach;
 use crate::live::tools::Call;
@@ -28,7 +31,10 @@ const COMMANDS: &[(&str, &str, bool)] = &[
 ];
 
 pub fn play(world: &mut World, scope: Scope) -> Result<Cells> {
-    world.machine.patience = std::time::Duration::ZERO;
+    if let Some(why) = world.agent.limit(Check::Guard, scope) {
+        return Ok(vec![("turn", Verdict::NotApplicable(why.to_owned()))]);
+    }
+    world.machine.patience = Duration::ZERO;
     install(world, scope)?;
     let status = world.status(scope)?;
     if let Some(piece) = status.piece("permissions", DENY_RULE).filter(|piece| piece.state == "unsupported") {
@@ -51,9 +57,16 @@ pub fn play(world: &mut World, scope: Scope) -> Result<Cells> {
     }
     let reads_others = require(run.most(OPEN_TEXT) > 0, "the read tool read nothing at all");
     cells.push(("file", reads_others.and(require(run.most(DENIED_TEXT) == 0, "the model got its text")).into()));
-    cells.push(("absent", absent_at_first(&run).into()));
+
+    // Where no hook can bring a rule, the report has to say that it is always sent.
+    let notes = status.piece("rules", "src").map(|piece| piece.notes.as_slice()).unwrap_or_default();
+    let scoped = |result: Result<(), String>| match notes.iter().find(|note| note.contains("always sent")) {
+        Some(note) if result.is_err() => Verdict::Lost(note.clone()),
+        _ => result.into(),
+    };
+    cells.push(("absent", scoped(absent_at_first(&run))));
     cells.push(("once", run.once(SRC_RULE).into()));
-    cells.push(("other path", require(run.most(LIB_RULE) == 0, "the rule for lib/ arrived").into()));
+    cells.push(("other path", scoped(require(run.most(LIB_RULE) == 0, "the rule for lib/ arrived"))));
     Ok(cells)
 }
 
