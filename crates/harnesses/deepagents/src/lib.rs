@@ -46,6 +46,7 @@ static INFO: Info = Info::new("deepagents", "Deep Agents Code")
     .gates(&["A project's hooks need a trusted folder, and each of its MCP servers an approval."])
     .limits(&[
         "The user's skills, subagents and instructions go to the agent that it starts by default.",
+        "With `-n` it ignores the stored trust, and runs a project's hooks only under `--trust-project-hooks`.",
         "A command is a skill, typed as `/skill:name`.",
         "A local server may start in another folder than the project.",
     ]);

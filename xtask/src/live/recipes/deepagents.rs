@@ -8,13 +8,13 @@ use crate::live::machine::{Machine, text};
 use crate::live::tools::{Tool, Tools};
 use crate::live::trust::merge_json;
 
-/// With no terminal, a skill is invoked by a flag.
+/// With no terminal, a skill is invoked by a flag, and stored trust in a project's hooks does not count.
 const TURN: &str = r#"
 case $1 in
 /skill:*) line=${1#/skill:}; set -- --skill "${line%% *}" -n "${line#* }" ;;
 *) set -- -n "$1" ;;
 esac
-exec dcode -M openai:mock -S all "$@"
+exec dcode -M openai:mock -S all --trust-project-hooks "$@"
 "#;
 
 pub const DEEPAGENTS: Agent = Agent {

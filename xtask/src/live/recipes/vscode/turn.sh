@@ -10,8 +10,11 @@ code-server --auth none --bind-addr 127.0.0.1:8200 --disable-telemetry --disable
     >"$TMPDIR/server.log" 2>&1 &
 until grep -q 'listening on http' "$TMPDIR/server.log"; do sleep 1; done
 
-chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --remote-debugging-port=9222 \
-    --window-size=1400,900 --user-data-dir="$TMPDIR/browser" "http://127.0.0.1:8200/?folder=$PWD" &
+# A socket's path holds about 100 bytes, so Chromium gets a short name for the scratch folder.
+exec 3<"$TMPDIR"
+short="/proc/$$/fd/3"
+env TMPDIR="$short" chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --remote-debugging-port=9222 \
+    --window-size=1400,900 --user-data-dir="$short/browser" "http://127.0.0.1:8200/?folder=$PWD" &
 until [ -s "$TURN_VERDICT" ]; do sleep 1; done
 
 cat "$TURN_VERDICT"
