@@ -35,6 +35,10 @@ pub fn play(world: &mut World, scope: Scope) -> Result<Cells> {
         return Ok(vec![("turn", Verdict::NotApplicable(why.to_owned()))]);
     }
     world.machine.patience = Duration::ZERO;
+    // OpenClaw works in a folder of its own, wherever it is started.
+    if world.agent.id == "openclaw" {
+        world.machine.cwd = world.machine.home.join(".openclaw/workspace");
+    }
     install(world, scope)?;
     let status = world.status(scope)?;
     if let Some(piece) = status.piece("permissions", DENY_RULE).filter(|piece| piece.state == "unsupported") {
@@ -79,7 +83,7 @@ fn install(world: &World, scope: Scope) -> Result<()> {
 
     let files = [("private/notes.txt", DENIED_TEXT), ("README.txt", OPEN_TEXT), ("src/a.ts", "a"), ("src/b.ts", "b")];
     for (path, text) in files {
-        write(&world.machine.project.join(path), text)?;
+        write(&world.machine.cwd.join(path), text)?;
     }
 
     world.install_from(&plugin, scope, Reach::ThisAgent)?;
