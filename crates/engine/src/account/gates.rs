@@ -15,8 +15,10 @@ use crate::{
 /// Every gate of a piece: from its placing, from the harness's version, and from the harness's files.
 pub fn all(case: &Case<'_>, target: &Target, piece: &Piece) -> Vec<Gate> {
     let mut gates = piece.gates.clone();
+    // A rule that a hook carries needs the version that hooks need.
+    let served_as = if piece.carrier.is_some() { Surface::Hooks } else { piece.surface };
     for (surface, gate) in &target.version_gates {
-        if surface.is_none_or(|surface| surface == piece.surface) {
+        if surface.is_none_or(|surface| surface == served_as) {
             gates.push(gate.clone());
         }
     }
