@@ -12,6 +12,7 @@ mod crashes;
 mod damage;
 mod format_1;
 mod hostile;
+mod in_use;
 mod inactive;
 mod ledger;
 mod lifecycle;

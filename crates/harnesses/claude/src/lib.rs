@@ -51,8 +51,9 @@ impl Backend for Claude {
     fn layout(&self, cx: &Context<'_>) -> Result<Layout, Skip> {
         let root = cx.either(HOME.at(""), ".claude");
         let mut tree = root.join(format!("skills/{}", cx.plugin.name));
-        // The user's own skill may have the plugin's name.
-        if cx.is_theirs(&tree) && !cx.exists(&tree.join(".claude-plugin/plugin.json")) {
+        // The user's own skill may have the plugin's name. A file that is left in our folder is no skill.
+        let is_a_skill = cx.is_theirs(&tree.join("SKILL.md")) || cx.disk.text(&tree.resolve(cx)).is_some();
+        if is_a_skill && !cx.exists(&tree.join(".claude-plugin/plugin.json")) {
             tree = root.join(format!("skills/{}-plugin", cx.plugin.name));
         }
         let settings = Config::new(root.join("settings.json"), Json::STRICT.bom(true)).valid_if(&[], known_keys_fit);
