@@ -24,6 +24,8 @@ pub enum GateKind {
     Version,
     /// The harness keeps the answer where it cannot be read. The piece is `unknown`.
     Unreadable,
+    /// The npm packages that it needs are not installed. The piece is `gated`.
+    Packages,
 }
 
 /// Something between a written piece and its effect, with the step that clears it. tackroom never takes that step.

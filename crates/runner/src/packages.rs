@@ -1,11 +1,6 @@
 //! The npm packages that a plugin's hooks and servers need, installed in our copy as Claude Code does in its own.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-    process::Command,
-    time::Duration,
-};
+use std::{fs, io, path::Path, process::Command, time::Duration};
 
 use serde_json::Value;
 use tackroom_core::{Host, digest::sha256};
@@ -13,10 +8,13 @@ use tackroom_process::End;
 
 use crate::{hook_env::inherit, json, shell};
 
-/// The folder that npm fills, in the plugin's root.
-pub const FOLDER: &str = "node_modules";
+const FOLDER: &str = "node_modules";
 
-const LOCK_FILES: [&str; 2] = ["npm-shrinkwrap.json", "package-lock.json"];
+/// The file, from the plugin's root, that marks the packages as ours. It holds the digest of their lock file.
+pub const STAMP: &str = "node_modules/.tackroom-lock";
+
+/// The files that `npm ci` can work from.
+pub const LOCK_FILES: [&str; 2] = ["npm-shrinkwrap.json", "package-lock.json"];
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// What the copy at `root` has of its packages.
@@ -35,7 +33,7 @@ pub fn state(root: &Path) -> State {
     if !has_dependencies(root) {
         return State::Ready;
     }
-    let installed = fs::read_to_string(stamp(root)).ok();
+    let installed = fs::read_to_string(root.join(STAMP)).ok();
     // The plugin came with them, or the user put them there.
     if installed.is_none() && root.join(FOLDER).is_dir() {
         return State::Ready;
@@ -75,29 +73,16 @@ pub fn install(root: &Path, host: &Host) -> Result<(), String> {
     }
 }
 
-/// Whether the copy's `node_modules` is one that [`install`] made.
-pub fn are_ours(root: &Path) -> bool {
-    stamp(root).is_file()
-}
-
-/// Removes the copy's `node_modules`, if it is ours.
-pub fn remove(root: &Path) -> io::Result<()> {
-    if are_ours(root) { fs::remove_dir_all(root.join(FOLDER)) } else { Ok(()) }
-}
-
 fn move_in(scratch: &Path, root: &Path) -> io::Result<()> {
     fs::create_dir_all(scratch.join(FOLDER))?;
-    fs::write(stamp(scratch), lock_digest(root).unwrap_or_default())?;
+    fs::write(scratch.join(STAMP), lock_digest(root).unwrap_or_default())?;
     // Git must not take them, even from a project that commits the copy.
     fs::write(scratch.join(FOLDER).join(".gitignore"), "*\n")?;
 
-    remove(root)?;
+    if root.join(STAMP).is_file() {
+        fs::remove_dir_all(root.join(FOLDER))?;
+    }
     fs::rename(scratch.join(FOLDER), root.join(FOLDER))
-}
-
-/// The file that marks the packages as ours, and holds the digest of the lock file that they are from.
-fn stamp(root: &Path) -> PathBuf {
-    root.join(FOLDER).join(".tackroom-lock")
 }
 
 fn lock_digest(root: &Path) -> Option<String> {

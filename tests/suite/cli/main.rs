@@ -15,8 +15,10 @@ mod import;
 #[cfg(target_os = "linux")]
 mod launcher;
 #[cfg(unix)]
-mod prompts;
 #[cfg(unix)]
+mod packages;
+#[cfg(unix)]
+mod prompts;
 mod released;
 mod rules;
 mod servers;

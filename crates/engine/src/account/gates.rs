@@ -1,5 +1,7 @@
 //! What holds back a piece that is written, read from the harness's own files as the plan leaves them.
 
+mod packages;
+
 use tackroom_core::{Gate, GateKind, Placed, Surface};
 
 use super::case::{Case, Verdict};
@@ -23,6 +25,7 @@ pub fn all(case: &Case<'_>, target: &Target, piece: &Piece) -> Vec<Gate> {
         }
     }
     gates.extend(in_files(case, target, piece));
+    gates.extend(packages::gate(case, piece));
     gates
 }
 

@@ -17,6 +17,8 @@ pub struct Trouble {
     pub of_plugin: Option<Error>,
     /// By real path.
     pub of_files: HashMap<PathBuf, Error>,
+    /// Why its npm packages could not be installed. That leaves no record open.
+    pub of_packages: Option<String>,
     /// The first failure of each harness.
     of_harnesses: HashMap<String, Error>,
 }

@@ -216,7 +216,8 @@ impl Run<'_> {
             succession::forget_uninstalled(self.job, &self.world, &self.resolution)?;
         }
         self.settle_private_files(&planned)?;
-        let troubles = commit::commit(&self.world, &planned.plan, &self.job.callbacks)?;
+        let mut troubles = commit::commit(&self.world, &planned.plan, &self.job.callbacks)?;
+        self.install_packages(&mut troubles);
         self.save_caches(&planned.plan);
         beside.write(self.job, &self.world, &planned.plan)?;
 
@@ -240,6 +241,28 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For each plugin that the user has agreed to, and that starts programs.
+    fn install_packages(&self, troubles: &mut Troubles) {
+        // A session waits for its heal, so that fetches nothing.
+        if self.mode == Mode::Write(Duration::ZERO) {
+            return;
+        }
+
+        let store = &self.world.store;
+        for (name, granted) in self.resolution.iter() {
+            let Some(resolved) = granted.as_ref().ok().and_then(|granted| granted.resolved()) else { continue };
+            let plugin = &resolved.plugin;
+            if !plugin.files.contains_key("package.json") || (plugin.hooks.is_empty() && plugin.servers.is_empty()) {
+                continue;
+            }
+
+            let trouble = troubles.entry(name.clone()).or_default();
+            if trouble.of_plugin.is_none() {
+                trouble.of_packages = tackroom_runner::packages::install(&store.folder.plugin(name), &store.host).err();
+            }
+        }
     }
 
     /// Failing to write a cache is no failure.

@@ -175,8 +175,14 @@ impl<'a> CopyPlanner<'a> {
 
     /// Removes the copy, but for the files that are not ours.
     pub fn remove(&mut self) -> Result<(), Error> {
+        let has_our_packages =
+            self.input.world.files.kind(&below(&self.root, tackroom_runner::packages::STAMP)).is_some();
         let mut going = Vec::new();
         for relative in self.input.world.files.walk(&self.root)? {
+            if has_our_packages && relative.starts_with("node_modules/") {
+                going.push(below(&self.root, &relative));
+                continue;
+            }
             let is_data = self.input.wish.leeway.purges && self.known_digests(&relative).is_none();
             if is_litter(&relative) || is_data || self.look(&relative)? != InCopy::Foreign || self.make_way(&relative) {
                 going.push(below(&self.root, &relative));

@@ -5,7 +5,7 @@ use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
 use tackroom_core::Host;
 use tackroom_runner::packages::{self, State};
 
-cases![packages_follow_the_lock_file_and_go_again, a_failed_install_leaves_nothing, foreign_packages_stay];
+cases![packages_follow_the_lock_file, a_failed_install_leaves_nothing, foreign_packages_stay];
 
 /// A copy that needs a package, and a host whose `npm` runs `script`.
 fn copy_and_host(script: &str) -> (tempfile::TempDir, PathBuf, Host) {
@@ -22,7 +22,7 @@ fn copy_and_host(script: &str) -> (tempfile::TempDir, PathBuf, Host) {
     (home, root, host)
 }
 
-fn packages_follow_the_lock_file_and_go_again() {
+fn packages_follow_the_lock_file() {
     let script = r#"[ "$1 $2" = "ci --ignore-scripts" ] && mkdir node_modules && cp package-lock.json node_modules/a"#;
     let (_home, root, host) = copy_and_host(script);
     for lock in ["one", "two"] {
@@ -33,8 +33,6 @@ fn packages_follow_the_lock_file_and_go_again() {
         assert_eq!(fs::read_to_string(root.join("node_modules/a")).unwrap(), lock);
     }
 
-    packages::remove(&root).unwrap();
-    assert!(!root.join("node_modules").exists());
     fs::remove_file(root.join("package-lock.json")).unwrap();
     assert_eq!(packages::state(&root), State::Unlocked);
 }
@@ -50,6 +48,5 @@ fn foreign_packages_stay() {
     let (_home, root, host) = copy_and_host("exit 1");
     fs::create_dir_all(root.join("node_modules/mine")).unwrap();
     packages::install(&root, &host).unwrap();
-    packages::remove(&root).unwrap();
     assert!(root.join("node_modules/mine").is_dir());
 }
