@@ -325,7 +325,10 @@ fn an_update_from_a_command_to_an_address_leaves_no_hybrid() {
         let (updated, fresh) = (config.setup(), config.setup());
         updated.install(&demo(1));
         updated.update(&demo(2));
-        fresh.install(&demo(2));
+        if piece(&fresh.install(&demo(2)), config.harness, Surface::Mcp, "db").state == State::Unsupported {
+            assert_same_files(&fresh.machine.files(), &updated.machine.files(), &config.name());
+            continue;
+        }
         let found = at(&config.value(&updated), &entry.key).clone();
         assert_eq!(found, *at(&config.value(&fresh), &entry.key), "{}", config.name());
         assert!(found.to_string().contains("https://db.example") && !found.to_string().contains("db-server"));

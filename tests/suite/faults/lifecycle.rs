@@ -173,7 +173,9 @@ fn a_disabled_server_stays_disabled() {
         let switch = [&entry.key[..], &["enabled".to_owned()]].concat();
         config.edit(&setup.path(&config.path), |document| document.set(&steps(&switch), &json!(false)));
         succeeded(setup.heal());
-        assert_eq!(piece(&setup.update(&demo(2)), config.harness, Surface::Mcp, "db").state, State::Disabled);
+        let update = built(draft("demo", 1).version("1.1.0").stdio_server("db", "new-server", &[], &[]));
+        assert_eq!(piece(&setup.update(&update), config.harness, Surface::Mcp, "db").state, State::Disabled);
+        assert!(at(&config.value(&setup), &entry.key).to_string().contains("new-server"), "{}", config.name());
         assert_eq!(*at(&config.value(&setup), &switch), false, "{}", config.name());
     }
 }

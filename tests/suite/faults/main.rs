@@ -10,7 +10,7 @@ mod setup;
 
 mod crashes;
 mod damage;
-mod format_1;
+mod formats;
 mod hostile;
 mod in_use;
 mod inactive;

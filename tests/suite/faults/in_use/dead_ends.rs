@@ -94,7 +94,8 @@ fn a_file_left_in_a_skills_folder_does_not_rename_the_skill() {
 fn a_config_that_took_an_install_takes_the_uninstall() {
     const LIMIT: usize = 4 * 1024 * 1024;
     let user = User::with(&["codex"]);
-    let source = user.source("demo", Plugin::builder("demo").stdio_server("db", "a-rather-long-name", &["and-more"], &[]));
+    let source =
+        user.source("demo", Plugin::builder("demo").stdio_server("db", "a-rather-long-name", &["and-more"], &[]));
 
     let mut installs = 0;
     for room in [64, 4096] {

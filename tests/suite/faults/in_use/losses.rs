@@ -72,7 +72,6 @@ fn the_files_of_a_source_are_never_taken_for_ours() {
 #[test]
 fn a_folder_that_is_away_for_a_while_is_not_forgotten() {
     let user = User::with(&["kimi"]);
-    fs::remove_file(user.machine().bin().join("kimi")).unwrap();
     write(user.path(".kimi-code/mcp.json"), "{\"mcpServers\": {\"db\": {\"command\": \"mine\"}}}\n");
     write(user.path(".kimi-code/config.toml"), "");
     let before = user.machine().files();

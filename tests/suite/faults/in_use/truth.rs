@@ -184,7 +184,10 @@ fn a_piece_keeps_its_name_when_harnesses_join_and_a_rename_gives_its_true_reason
 fn a_language_server_is_carried_and_is_no_mcp_server() {
     let user = User::with(&["claude"]);
     write(user.outside("lsp/.claude-plugin/plugin.json"), "{\"name\": \"lsp\"}");
-    write(user.outside("lsp/.lsp.json"), "{\"go\": {\"command\": \"gopls\", \"extensionToLanguage\": {\".go\": \"go\"}}}");
+    write(
+        user.outside("lsp/.lsp.json"),
+        "{\"go\": {\"command\": \"gopls\", \"extensionToLanguage\": {\".go\": \"go\"}}}",
+    );
 
     let report = user.report(&["install", user.outside("lsp").to_str().unwrap()]);
     assert!(!report["harnesses"].to_string().contains("\"mcp\""), "{report:#}");

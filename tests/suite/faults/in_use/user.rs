@@ -102,7 +102,9 @@ pub fn said(output: &Output) -> String {
 pub fn piece<'r>(plugin: &'r Value, harness: &str, surface: &str, name: &str) -> &'r Value {
     let harness = plugin["harnesses"].as_array().unwrap().iter().find(|it| it["id"] == harness);
     let mut pieces = harness.into_iter().flat_map(|harness| harness["pieces"].as_array().unwrap());
-    pieces.find(|it| it["surface"] == surface && it["name"] == name).unwrap_or_else(|| panic!("no {name} in {plugin:#}"))
+    pieces
+        .find(|it| it["surface"] == surface && it["name"] == name)
+        .unwrap_or_else(|| panic!("no {name} in {plugin:#}"))
 }
 
 #[track_caller]
