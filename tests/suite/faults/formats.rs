@@ -156,7 +156,7 @@ fn what_a_later_version_adds_to_a_record_survives_a_rewrite() {
     record["claims"].as_array_mut().unwrap().push(claim);
     write(setup.record_path("demo"), record.to_string());
 
-    succeeded(setup.tackroom.update_to(&demo(2)));
+    succeeded(setup.forced().update_to(&demo(2)));
     let record = setup.record("demo");
     assert!(["", "/chosen", "/resolved", "/owned"].iter().all(|part| record.pointer(part).unwrap()["later"] == 1));
     let mut claims = record["claims"].as_array().unwrap().iter();

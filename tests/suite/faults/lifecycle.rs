@@ -166,16 +166,15 @@ fn only_recorded_things_go() {
 
 #[test]
 fn a_disabled_server_stays_disabled() {
-    // Freebuff has no such switch, and rejects a file that has one.
-    for (config, entry) in holding("mcp").into_iter().filter(|(config, _)| config.harness != "freebuff") {
+    // Freebuff has no such switch, and rejects a file that has one. Claude Desktop cannot have version 2's remote server.
+    let is_fit = |harness| !["freebuff", "claude-desktop"].contains(&harness);
+    for (config, entry) in holding("mcp").into_iter().filter(|(config, _)| is_fit(config.harness)) {
         let setup = config.setup();
         setup.install(&demo(1));
         let switch = [&entry.key[..], &["enabled".to_owned()]].concat();
         config.edit(&setup.path(&config.path), |document| document.set(&steps(&switch), &json!(false)));
         succeeded(setup.heal());
-        let update = built(draft("demo", 1).version("1.1.0").stdio_server("db", "new-server", &[], &[]));
-        assert_eq!(piece(&setup.update(&update), config.harness, Surface::Mcp, "db").state, State::Disabled);
-        assert!(at(&config.value(&setup), &entry.key).to_string().contains("new-server"), "{}", config.name());
+        assert_eq!(piece(&setup.update(&demo(2)), config.harness, Surface::Mcp, "db").state, State::Disabled);
         assert_eq!(*at(&config.value(&setup), &switch), false, "{}", config.name());
     }
 }

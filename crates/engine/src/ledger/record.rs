@@ -91,7 +91,7 @@ pub struct Owned {
     pub unknown: Map<String, Value>,
 }
 
-/// One set of a harness's folders, such as those of Codex under one value of `CODEX_HOME`.
+/// One set of a harness's folders, such as those under one value of a variable that moves them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Profile {
