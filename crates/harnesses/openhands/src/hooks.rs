@@ -54,7 +54,8 @@ fn answer(answer: &Answer) -> Reply {
 /// The events are at the top of the file or under `hooks`. A `hooks` key would hide those at the top.
 pub(crate) fn route(cx: &Context<'_>, file: Location) -> Hooks {
     let content = cx.read(&file);
-    let is_bare = content.as_object().is_some_and(|keys| !keys.is_empty() && !keys.contains_key("hooks"));
+    let is_bare =
+        content.as_object().is_some_and(|keys| keys.values().any(Value::is_array) && !keys.contains_key("hooks"));
     let key: &[&str] = if is_bare { &[] } else { &["hooks"] };
     Hooks::groups(Config::new(file, Json::STRICT).valid_if(key, has_one_spelling), key)
 }
