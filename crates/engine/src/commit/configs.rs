@@ -130,14 +130,14 @@ fn edit_anew(writer: Writer<'_>, edit: &ConfigEdit, tasks: &[Task], redone: &mut
 /// Whether somebody has put something else in the very place of a change since the plan read the file.
 fn is_overtaken(edit: &ConfigEdit, tasks: &[Task], now: Option<&[u8]>) -> bool {
     let open = |bytes| Editing::open(bytes, edit.format, &FileAdditions::default());
-    let (Ok(then), Ok(now)) = (open(slice(&edit.before)), open(now)) else { return false };
+    let (Ok(mut then), Ok(mut now)) = (open(slice(&edit.before)), open(now)) else { return false };
 
     for task in tasks {
         for op in &task.ops {
-            let find = |file: &Editing| file.find(&op.holds, &task.plugin).ok().flatten();
-            if let Some(now) = find(&now)
+            let find = |file: &mut Editing| file.find(&op.holds, &task.plugin).ok().flatten();
+            if let Some(now) = find(&mut now)
                 && !now.is(&op.holds)
-                && find(&then).is_none_or(|then| then.value != now.value)
+                && find(&mut then).is_none_or(|then| then.value != now.value)
             {
                 return true;
             }

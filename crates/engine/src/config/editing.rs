@@ -8,6 +8,7 @@ use tackroom_edit::{Document, Error as EditError, Format, Step, block};
 
 use super::{
     entries::{self, Found, steps},
+    lists::Lists,
     task::{Action, Op, Task},
 };
 use crate::ledger::{ClaimKind, FileAdditions};
@@ -20,7 +21,7 @@ pub struct Editing {
 
 enum Body {
     Text(String),
-    Document(Document),
+    Document(Document, Lists),
 }
 
 /// A shared file after its tasks.
@@ -50,7 +51,9 @@ impl Editing {
 
         let bytes = before.unwrap_or_default().to_vec();
         let body = match format {
-            Some(format) => Body::Document(Document::parse(bytes, format, additions.scaffold.clone())?),
+            Some(format) => {
+                Body::Document(Document::parse(bytes, format, additions.scaffold.clone())?, Lists::default())
+            }
             None => Body::Text(tackroom_edit::decode(bytes)?),
         };
         Ok(Self { body, additions })
@@ -72,15 +75,23 @@ impl Editing {
 
     pub fn document(&self) -> Option<&Document> {
         match &self.body {
-            Body::Document(document) => Some(document),
+            Body::Document(document, _) => Some(document),
             Body::Text(_) => None,
         }
     }
 
+    /// The file as it stands, if it is open as plain text.
+    pub fn text(&self) -> Option<&str> {
+        match &self.body {
+            Body::Text(text) => Some(text),
+            Body::Document(..) => None,
+        }
+    }
+
     /// What is there of an entry or a block.
-    pub fn find(&self, holds: &ClaimKind, plugin: &str) -> Result<Option<Found>, EditError> {
-        match (&self.body, holds) {
-            (Body::Document(document), ClaimKind::Key(_) | ClaimKind::Element(_)) => entries::find(document, holds),
+    pub fn find(&mut self, holds: &ClaimKind, plugin: &str) -> Result<Option<Found>, EditError> {
+        match (&mut self.body, holds) {
+            (Body::Document(document, lists), ClaimKind::Key(_) | ClaimKind::Element(_)) => lists.find(document, holds),
             (Body::Text(text), ClaimKind::Block(_)) => {
                 Ok(block::get(text, plugin)?.map(|body| Found::of(Value::String(body))))
             }
@@ -91,7 +102,7 @@ impl Editing {
     /// After an error, the file may be half edited.
     pub fn run(&mut self, task: &Task) -> Result<Displaced, EditError> {
         match &mut self.body {
-            Body::Document(document) => edit_document(document, task, &mut self.additions),
+            Body::Document(document, lists) => edit_document(document, lists, task, &mut self.additions),
             Body::Text(text) => {
                 for op in &task.ops {
                     *text = match &op.action {
@@ -108,7 +119,7 @@ impl Editing {
         let mut additions = self.additions;
         let bytes = match self.body {
             Body::Text(text) => text.into_bytes(),
-            Body::Document(document) => {
+            Body::Document(document, _) => {
                 let (bytes, scaffold) = document.finish()?;
                 additions.scaffold = scaffold;
                 bytes
@@ -120,18 +131,23 @@ impl Editing {
     }
 }
 
-fn edit_document(document: &mut Document, task: &Task, additions: &mut FileAdditions) -> Result<Displaced, EditError> {
+fn edit_document(
+    document: &mut Document,
+    lists: &mut Lists,
+    task: &Task,
+    additions: &mut FileAdditions,
+) -> Result<Displaced, EditError> {
     let (removals, others): (Vec<&Op>, Vec<&Op>) = task.ops.iter().partition(|op| op.is_removal());
     let mut displaced = Displaced::new();
 
     for op in removals {
-        run_op(document, op)?;
+        run_op(document, lists, op)?;
     }
     if let Some(config) = &task.config {
         add_seeds(document, config, additions)?;
     }
     for op in others {
-        if let Some(theirs) = run_op(document, op)? {
+        if let Some(theirs) = run_op(document, lists, op)? {
             displaced.push((op.holds.selector(&task.plugin), theirs));
         }
     }
@@ -144,17 +160,24 @@ fn edit_document(document: &mut Document, task: &Task, additions: &mut FileAddit
 }
 
 /// Gives the entry that the op displaced, if it did.
-fn run_op(document: &mut Document, op: &Op) -> Result<Option<String>, EditError> {
+fn run_op(document: &mut Document, lists: &mut Lists, op: &Op) -> Result<Option<String>, EditError> {
     let Some(entry) = op.holds.entry() else { return Ok(None) };
     let key = steps(&entry.key);
 
-    match (&op.action, entries::find(document, &op.holds)?) {
+    let found = lists.find(document, &op.holds)?;
+    if found.is_none() && matches!((&op.action, &op.holds), (Action::Put, ClaimKind::Element(_))) {
+        document.push(&key, &entry.value)?;
+        lists.note_pushed(entry);
+        return Ok(None);
+    }
+
+    lists.note_changed(entry);
+    match (&op.action, found) {
         (Action::Restore(theirs), _) => document.restore(&key, theirs)?,
         (Action::Remove, Some(found)) => document.remove(&found.steps(entry))?,
         (Action::Remove, None) => {}
         (Action::Displace, Some(_)) => return document.displace(&key, &entry.value).map(Some),
         (_, Some(found)) => document.set(&found.steps(entry), &entries::successor(entry, &found))?,
-        (_, None) if matches!(op.holds, ClaimKind::Element(_)) => document.push(&key, &entry.value)?,
         (_, None) => document.set(&key, &entry.value)?,
     }
     Ok(None)

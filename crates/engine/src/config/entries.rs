@@ -27,6 +27,16 @@ impl Found {
         Self { value, position: None, in_company: false }
     }
 
+    /// The element at `index` of a list. Of a group of handlers, only ours is taken.
+    pub fn in_list(index: usize, mut value: Value, is_ours: impl Fn(&Value) -> bool) -> Self {
+        let handler = handlers(&value).iter().position(is_ours).unwrap_or_default();
+        let in_company = handlers(&value).len() > 1;
+        if in_company {
+            value["hooks"] = Value::Array(vec![value["hooks"][handler].take()]);
+        }
+        Self { value, position: Some((index, handler)), in_company }
+    }
+
     /// Whether it is what a claim holds, but for layout and for what the user may set.
     pub fn is(&self, holds: &ClaimKind) -> bool {
         match holds {
@@ -81,14 +91,8 @@ fn find_element(document: &Document, entry: &ConfigEntry) -> Result<Option<Found
         Some(mark) => mentions(value, mark),
         None => *value == entry.value,
     };
-    let Some((index, mut value)) = document.find(&steps(&entry.key), is_ours)? else { return Ok(None) };
-
-    let handler = handlers(&value).iter().position(is_ours).unwrap_or_default();
-    let in_company = handlers(&value).len() > 1;
-    if in_company {
-        value["hooks"] = Value::Array(vec![value["hooks"][handler].take()]);
-    }
-    Ok(Some(Found { value, position: Some((index, handler)), in_company }))
+    let found = document.find(&steps(&entry.key), is_ours)?;
+    Ok(found.map(|(index, element)| Found::in_list(index, element, is_ours)))
 }
 
 pub fn mentions(value: &Value, text: &str) -> bool {

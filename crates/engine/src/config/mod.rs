@@ -2,6 +2,7 @@
 
 mod editing;
 mod entries;
+mod lists;
 mod task;
 
 pub use editing::{Editing, Finished, refusal};

@@ -121,10 +121,13 @@ impl SharedFile {
         }
     }
 
-    /// The bytes after the tasks so far. They are done again for this, so it is for rare readers.
+    /// The bytes after the tasks so far. For a config they are done again, so that is for rare readers.
     pub fn bytes(&self) -> Option<Vec<u8>> {
         if !self.is_edited() {
             return slice(&self.before).map(<[u8]>::to_vec);
+        }
+        if let Some(text) = self.editing.as_ref().and_then(Editing::text) {
+            return Some(text.into());
         }
         self.replay().and_then(Editing::finish).ok()?.bytes
     }

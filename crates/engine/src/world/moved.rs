@@ -110,6 +110,6 @@ fn is_at(files: &Files, path: &Path, claim: &Claim, plugin: &str) -> bool {
     let Ok(Some(bytes)) = files.read_on_disk(path) else { return false };
     let format = claim.holds.entry().map(|entry| entry.format);
     let found = Editing::open(Some(&bytes), format, &FileAdditions::default())
-        .and_then(|editing| editing.find(&claim.holds, plugin));
+        .and_then(|mut editing| editing.find(&claim.holds, plugin));
     matches!(found, Ok(Some(found)) if found.is(&claim.holds))
 }
