@@ -23,6 +23,7 @@ const PURE: &[&str] = &["place", "render", "plan"];
 #[rustfmt::skip]
 const IO: &[&str] = &[
     "std::fs", "std::env", "std::net", "std::process", "fs::", "env::", "net::", "process::", "tempfile::", "which::",
+    "tackroom_load::read",
     ".exists()", ".try_exists()", ".is_dir()", ".is_file()", ".is_symlink()", ".metadata()", ".symlink_metadata()",
     ".canonicalize()", ".read_dir()", ".read_link()",
     "Path::exists", "Path::is_dir", "Path::is_file", "Path::is_symlink", "Path::metadata", "Path::canonicalize",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tackroom_core::{
     Surface,
     body::{self, Names},
-    plugin::{Plugin, Prompt},
+    plugin::{Content, Plugin, Prompt},
 };
 use tackroom_load::front_matter;
 
@@ -94,8 +94,10 @@ impl Renderer<'_> {
     }
 
     fn file_holds(&self, path: &str, text: &str) -> bool {
-        let bytes = tackroom_load::read(&self.input.plugin.files[path]);
-        bytes.is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+        match &self.input.plugin.files[path].content {
+            Content::Bytes(bytes) => String::from_utf8_lossy(bytes).contains(text),
+            Content::Disk(file) => self.input.cx.disk.text(file).is_some_and(|found| found.contains(text)),
+        }
     }
 
     fn native_prompts(&mut self, target: &Target, folder: &Path) -> Vec<Piece> {
