@@ -52,7 +52,7 @@ fn every_form_of_answer_is_read() {
         (saying("PreToolUse", json!({ "continue": false, "stopReason": "halt" })), block("halt")),
         (saying("PreToolUse", context), json!({ "context": "c", "notice": "m" })),
         (saying("PermissionRequest", behavior), block("no")),
-        (saying("SessionStart", json!({ "additionalContext": "misplaced" })), json!({})),
+        (saying("SessionStart", json!({ "additionalContext": "on top" })), json!({ "context": "on top" })),
         (saying("Stop", json!({ "decision": "block", "reason": "go on" })), block("go on")),
         (saying("Stop", json!({ "decision": "approve" })), json!({})),
         (saying("Stop", halt), json!({ "notice": "enough" })),
