@@ -61,7 +61,7 @@ fn discover(harness: &'static str, at: At) -> Vec<Config> {
         config.entries.extend(config.format.map(|_| Entry {
             surface: claim["surface"].as_str().unwrap_or_default().to_owned(),
             key: serde_json::from_value(held["key"].clone()).unwrap(),
-            value: held["value"].clone(),
+            value: without_its_name(&held["key"][0], held["value"].clone()),
             is_element: kind == "element",
         }));
     }
@@ -125,7 +125,7 @@ impl Config {
     }
 
     pub fn render(&self, value: &Value) -> String {
-        tackroom_edit::render(value, self.format.unwrap()).unwrap()
+        tackroom_edit::render(&with_named_lists(value), self.format.unwrap()).unwrap()
     }
 
     pub fn parse(&self, bytes: &[u8]) -> Value {
@@ -133,7 +133,13 @@ impl Config {
             // A reader that is not ours, where there is one.
             return serde_json::from_slice(bytes).unwrap_or_else(|cause| panic!("{}: {cause}", self.name()));
         }
-        self.open(bytes.to_vec()).get(&[]).unwrap().unwrap()
+        let mut value = self.open(bytes.to_vec()).get(&[]).unwrap().unwrap();
+        for key in self.entries.iter().map(|entry| &entry.key[0]) {
+            if let Some(list) = key.strip_suffix("[]").and_then(|name| value.as_object_mut()?.remove(name)) {
+                value[key] = by_name(list);
+            }
+        }
+        value
     }
 
     fn open(&self, bytes: Vec<u8>) -> Document {
@@ -177,6 +183,38 @@ impl Entry {
     pub fn beside(&self, name: &str) -> Vec<String> {
         [&self.key[..self.key.len() - 1], &[name.to_owned()]].concat()
     }
+}
+
+/// The tests see a list whose elements have names, such as Vibe's servers, as a map under the key `list[]`.
+fn by_name(list: Value) -> Value {
+    let Value::Array(elements) = list else { return list };
+    let name_of = |element: &mut Value| element.as_object_mut().unwrap().remove("name").unwrap();
+    elements.into_iter().map(|mut it| (name_of(&mut it).as_str().unwrap().to_owned(), it)).collect()
+}
+
+fn with_named_lists(value: &Value) -> Value {
+    let Value::Object(members) = value else { return value.clone() };
+    let named = |(name, element): (&String, &Value)| {
+        let mut element = element.clone();
+        element["name"] = json!(name);
+        element
+    };
+
+    let mut file = json!({});
+    for (key, member) in members {
+        match (key.strip_suffix("[]"), member.as_object()) {
+            (Some(list), Some(elements)) => file[list] = elements.iter().map(named).collect(),
+            (list, _) => file[list.unwrap_or(key)] = member.clone(),
+        }
+    }
+    file
+}
+
+fn without_its_name(first_key: &Value, mut value: Value) -> Value {
+    if first_key.as_str().unwrap().ends_with("[]") {
+        value.as_object_mut().unwrap().remove("name");
+    }
+    value
 }
 
 pub fn steps(key: &[String]) -> Vec<Step> {

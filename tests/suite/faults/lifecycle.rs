@@ -158,7 +158,7 @@ fn only_recorded_things_go() {
         (record["claims"], record["owned"]["made"]) = (json!([]), json!({}));
         write(setup.record_path("demo"), record.to_string());
         let mut kept = setup.machine.files();
-        kept.retain(|path, _| !path.contains(".tackroom"));
+        kept.retain(|path, _| !path.contains(".tackroom") && !path.ends_with(".gitattributes"));
         setup.uninstall("demo");
         assert_same_files(&kept, &setup.machine.files(), "an empty record");
     }

@@ -219,7 +219,10 @@ impl World {
                 (_, None) if !config.takes_any_key() => return,
                 (_, None) => config.edit(&path, |document| document.set(&[word.as_str().into()], &json!(true))),
                 (_, Some(entry)) => {
-                    let value: Value = entry.theirs().to_string().replace("mine", &word).parse().unwrap();
+                    let mut value: Value = entry.theirs().to_string().replace("mine", &word).parse().unwrap();
+                    if entry.key[0].ends_with("[]") {
+                        value["name"] = json!(word);
+                    }
                     config.edit(&path, |document| match entry.is_element {
                         true => document.push(&steps(&entry.key), &value),
                         false => document.set(&steps(&entry.beside(&word)), &value),

@@ -94,6 +94,7 @@ fn plant_namesakes(world: &World) -> tackroom::Report {
     let report = world.install_plugin(&theirs.try_into().unwrap());
     let ours = [tackroom::__private::own_folder(&world.host), world.path(".tackroom")];
     ours.iter().filter(|folder| folder.exists()).for_each(|folder| fs::remove_dir_all(folder).unwrap());
+    fs::remove_file(world.machine.project().join(".gitattributes")).ok();
     report
 }
 

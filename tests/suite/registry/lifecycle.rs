@@ -173,7 +173,8 @@ fn every_written_path_lies_under_an_entry_of_the_registry() {
         let entries: Vec<_> =
             entries.map(|entry| world.machine.project().join(entry.path.replace("<plugin>", SAMPLE))).collect();
 
-        let own_folders = [world.path(".tackroom"), tackroom::__private::own_folder(&world.host)];
+        let own_folder = tackroom::__private::own_folder(&world.host);
+        let own_folders = [world.path(".tackroom"), world.path(".gitattributes"), own_folder];
         let changed = report.plugins[0].changes.iter().map(|change| change.path.as_path());
         for path in changed.chain(written(&report, id).map(|(_, path)| path)) {
             let is_listed = entries.iter().any(|entry| path.starts_with(entry));

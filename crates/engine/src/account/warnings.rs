@@ -1,7 +1,12 @@
 //! What the user should know about a plugin beyond its single pieces.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
+use serde_json::Value;
 use tackroom_core::{Context, GateKind, Placed, Surface, View, backend};
 
 use super::case::Case;
@@ -130,16 +135,45 @@ fn lost_approvals(case: &Case<'_>, shift: &Shift) -> Vec<Notice> {
     let path = case.world.store.to_absolute(&shift.claim.path);
     let event = shift.claim.pieces.first().map_or("", String::as_str);
 
+    let mut cx = *case.cx;
+    let disk = BeforeShift { disk: case.cx.disk, path: &path, file: &shift.file };
+    cx.disk = &disk;
+
     let mut notices = Vec::new();
     for (element, group) in shift.list.iter().enumerate().skip(shift.removed + 1) {
         for (handler, entry) in handlers(group).iter().enumerate() {
             let mut placed = Placed::new(Surface::Hooks, event, &path);
             placed.entry = Some(entry);
             placed.position = Some((element, handler));
-            notices.extend(shift.claim.owners.iter().filter_map(|id| lost_approval(case.cx, id, placed, &path)));
+            notices.extend(shift.claim.owners.iter().filter_map(|id| lost_approval(&cx, id, placed, &path)));
         }
     }
     notices
+}
+
+/// The disk, with one config as it was before our hook left it.
+struct BeforeShift<'a> {
+    disk: &'a dyn View,
+    path: &'a Path,
+    file: &'a Rc<Value>,
+}
+
+impl View for BeforeShift<'_> {
+    fn exists(&self, path: &Path) -> bool {
+        self.disk.exists(path)
+    }
+
+    fn text(&self, path: &Path) -> Option<String> {
+        self.disk.text(path)
+    }
+
+    fn value(&self, path: &Path) -> Rc<Value> {
+        if path == self.path { Rc::clone(self.file) } else { self.disk.value(path) }
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        self.disk.real(path)
+    }
 }
 
 fn lost_approval(cx: &Context<'_>, id: &str, before: Placed<'_>, path: &Path) -> Option<Notice> {

@@ -28,7 +28,7 @@ use crate::{
     callbacks::{Callbacks, Progress},
     ledger::Record,
     plan::{Plan, PluginPlan, RecordChange},
-    store::Store,
+    store::{PROJECT_FILES, Store},
     world::World,
 };
 use configs::Redone;
@@ -62,7 +62,14 @@ fn discard_staged(store: &Store, plan: &Plan) {
 }
 
 /// Steps 2 to 5. An error means that no harness was touched, or that the ledger could not be closed.
-pub fn commit(world: &World, plan: &Plan, callbacks: &Callbacks) -> Result<Troubles, Error> {
+///
+/// `write_beside` writes what follows from the plan but is no claim. It runs while the journal is open.
+pub fn commit(
+    world: &World,
+    plan: &Plan,
+    callbacks: &Callbacks,
+    write_beside: &dyn Fn() -> Result<(), Error>,
+) -> Result<Troubles, Error> {
     let mut commit = Commit {
         store: &world.store,
         plan,
@@ -71,6 +78,7 @@ pub fn commit(world: &World, plan: &Plan, callbacks: &Callbacks) -> Result<Troub
         troubles: Troubles::default(),
     };
     if plan.records.is_empty() {
+        write_beside()?;
         return Ok(commit.troubles);
     }
 
@@ -83,6 +91,7 @@ pub fn commit(world: &World, plan: &Plan, callbacks: &Callbacks) -> Result<Troub
     let redone = configs::write_all(commit.writer, &plan.configs, &mut commit.troubles);
     commit.remove_what_is_old(&written);
 
+    write_beside()?;
     commit.close_journal(&redone)?;
     tidy(&world.store);
     Ok(commit.troubles)
@@ -92,8 +101,12 @@ pub fn commit(world: &World, plan: &Plan, callbacks: &Callbacks) -> Result<Troub
 fn clear_temporaries(world: &World, plan: &Plan) {
     let before = plan.records.values().filter_map(|change| change.before.as_ref());
     for record in before.filter(|record| record.is_interrupted()) {
-        for identity in world.ledger.locate(record).identities {
-            let stray = temporary(&identity.real);
+        let mut files: Vec<_> = world.ledger.locate(record).identities.into_iter().map(|it| it.real).collect();
+        files.extend(
+            world.store.project().iter().flat_map(|root| PROJECT_FILES.iter().map(|(name, _)| root.join(name))),
+        );
+        for file in files {
+            let stray = temporary(&file);
             if world.store.confine(&stray).is_ok() {
                 let _ = fs::remove_file(stray);
             }

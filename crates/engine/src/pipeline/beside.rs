@@ -1,6 +1,6 @@
 //! What a run changes beside the ledger's claims: the manifest, its lock, the version before, and git's files.
 //!
-//! All of it follows from the plan, and is written after the commit. The same command again finishes a killed run's.
+//! All of it follows from the plan, and is written before the journal is closed, so the next run finishes a killed one's.
 
 use std::collections::BTreeSet;
 
@@ -40,6 +40,14 @@ impl Beside {
         }
         let form = beside.plan_manifest(job, world, intent, resolution)?;
         let Some(root) = world.store.project() else { return Ok(beside) };
+
+        // Git's files list what all plugins have, so they wait while a record cannot be read.
+        let is_unread = |name: &String| {
+            world.ledger.record(name).is_none() && plan.plugins.iter().all(|plugin| plugin.name != *name)
+        };
+        if world.ledger.names_and_strays().iter().any(is_unread) {
+            return Ok(beside);
+        }
 
         let files = our_files(world);
         let writes_files = plan.plugins.iter().any(|plugin| !plugin.files.is_empty() || !plugin.copy.writes.is_empty());

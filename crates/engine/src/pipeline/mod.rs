@@ -216,10 +216,10 @@ impl Run<'_> {
             succession::forget_uninstalled(self.job, &self.world, &self.resolution)?;
         }
         self.settle_private_files(&planned)?;
-        let mut troubles = commit::commit(&self.world, &planned.plan, &self.job.callbacks)?;
+        let write_beside = || beside.write(self.job, &self.world, &planned.plan);
+        let mut troubles = commit::commit(&self.world, &planned.plan, &self.job.callbacks, &write_beside)?;
         self.install_packages(&mut troubles);
         self.save_caches(&planned.plan);
-        beside.write(self.job, &self.world, &planned.plan)?;
 
         let mut results = self.report(&planned, &troubles);
         beside.report(&self.world, Detail::Paths, &mut results);

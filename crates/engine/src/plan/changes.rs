@@ -122,6 +122,8 @@ pub struct Released {
 /// Elements of the user's that move up in their list because one of ours goes.
 pub struct Shift {
     pub claim: Claim,
+    /// The config before the plan.
+    pub file: Rc<Value>,
     pub list: Vec<Value>,
     pub removed: usize,
 }

@@ -150,7 +150,8 @@ impl Draft<'_> {
         if let Ok(Some(Ok(Some(Value::Array(list))))) = list
             && removed + 1 < list.len()
         {
-            self.plan.shifts.push(Shift { claim: released.claim.clone(), list, removed });
+            let file = self.input.world.first_value(&released.real);
+            self.plan.shifts.push(Shift { claim: released.claim.clone(), file, list, removed });
         }
     }
 }

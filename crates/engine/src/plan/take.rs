@@ -85,7 +85,8 @@ impl Draft<'_> {
     fn bring_about(&mut self, item: &DesiredItem, observed: &Observed, claim: &mut Claim) {
         match observed.state {
             ItemState::Current => return,
-            ItemState::Taken | ItemState::Edited if self.comes_back(item, observed.found.as_ref()) => {
+            ItemState::Taken if matches!(item.holds, ClaimKind::Key(_)) => return self.displace_entry(item, claim),
+            ItemState::Edited if self.comes_back(item, observed.found.as_ref()) => {
                 return self.displace_entry(item, claim);
             }
             ItemState::Taken if item.holds.is_file() => self.displace_file(item, claim),
@@ -100,7 +101,7 @@ impl Draft<'_> {
         self.put(item, &observed.state, claim);
     }
 
-    /// Whether what is in an entry's place should be there again after the uninstall. What runs our files should not.
+    /// Whether the user's edit of an entry should be there again after the uninstall. What runs our files should not.
     fn comes_back(&self, item: &DesiredItem, found: Option<&Found>) -> bool {
         let (ClaimKind::Key(_), Some(found)) = (&item.holds, found) else { return false };
         let store = &self.input.world.store;

@@ -118,9 +118,9 @@ fn every_cell_that_is_not_served_has_a_reason() {
         assert_eq!(harness.support().len(), 2 * Surface::ALL.len());
         assert!(harness.support().iter().all(|cell| cell.served || cell.reason.is_some()), "{harness:?}");
     }
-    let cells = harness("vscode-copilot").support();
+    let cells = harness("claude-desktop").support();
     let scopes = cells.iter().filter(|cell| cell.surface == Surface::Mcp).map(|cell| (cell.scope, cell.served));
-    assert_eq!(scopes.collect::<Vec<_>>(), [(PathScope::User, false), (PathScope::Project, true)]);
+    assert_eq!(scopes.collect::<Vec<_>>(), [(PathScope::User, true), (PathScope::Project, false)]);
 }
 
 #[test]
