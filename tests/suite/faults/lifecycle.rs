@@ -172,7 +172,12 @@ fn a_disabled_server_stays_disabled() {
         let setup = config.setup();
         setup.install(&demo(1));
         let switch = [&entry.key[..], &["enabled".to_owned()]].concat();
-        config.edit(&setup.path(&config.path), |document| document.set(&steps(&switch), &json!(false)));
+        let mut server = at(&config.value(&setup), &entry.key).clone();
+        server["enabled"] = json!(false);
+        if entry.key[0].ends_with("[]") {
+            server["name"] = json!("db");
+        }
+        config.edit(&setup.path(&config.path), |document| document.set(&steps(&entry.key), &server));
         succeeded(setup.heal());
         assert_eq!(piece(&setup.update(&demo(2)), config.harness, Surface::Mcp, "db").state, State::Disabled);
         assert_eq!(*at(&config.value(&setup), &switch), false, "{}", config.name());

@@ -118,8 +118,8 @@ fn every_cell_that_is_not_served_has_a_reason() {
         assert_eq!(harness.support().len(), 2 * Surface::ALL.len());
         assert!(harness.support().iter().all(|cell| cell.served || cell.reason.is_some()), "{harness:?}");
     }
-    let cells = harness("claude-desktop").support();
-    let scopes = cells.iter().filter(|cell| cell.surface == Surface::Mcp).map(|cell| (cell.scope, cell.served));
+    let cells = harness("copilot-cli").support();
+    let scopes = cells.iter().filter(|cell| cell.surface == Surface::StatusLine).map(|cell| (cell.scope, cell.served));
     assert_eq!(scopes.collect::<Vec<_>>(), [(PathScope::User, true), (PathScope::Project, false)]);
 }
 
