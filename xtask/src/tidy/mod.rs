@@ -54,7 +54,7 @@ const FORMAT_WORDS: &[&str] = &[
 ];
 
 /// Ids that are also plain words, or the name of the plugin format. They count only inside a string.
-const PLAIN_WORDS: &[&str] = &["augment", "claude", "cursor"];
+const PLAIN_WORDS: &[&str] = &["agents", "augment", "claude", "cursor"];
 
 pub fn run(root: &Path) -> Result<()> {
     let faults = [faults(root)?, layers::faults(root)?].concat();
