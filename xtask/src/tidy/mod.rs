@@ -54,7 +54,7 @@ const FORMAT_WORDS: &[&str] = &[
 ];
 
 /// Ids that are also plain words, or the name of the plugin format. They count only inside a string.
-const PLAIN_WORDS: &[&str] = &["agents", "augment", "claude", "cursor"];
+const PLAIN_WORDS: &[&str] = &["augment", "claude", "cursor"];
 
 pub fn run(root: &Path) -> Result<()> {
     let faults = [faults(root)?, layers::faults(root)?].concat();
@@ -107,7 +107,8 @@ fn named<'a>(line: &str, ids: &[&'a str]) -> Option<&'a str> {
     let line = FORMAT_WORDS.iter().fold(line.to_owned(), |line, word| line.replace(word, " "));
     let in_strings: Vec<_> = line.split('"').skip(1).step_by(2).collect();
     let (everywhere, in_strings) = (words(&line), words(&in_strings.join(" ")));
-    ids.iter().copied().find(|id| {
+    // The harness `agents` is a shared folder and no program. Its id is also the plugin format's word for subagents.
+    ids.iter().copied().filter(|id| *id != "agents").find(|id| {
         let name = words(id.trim_end_matches("-cli").trim_end_matches("-code"));
         if PLAIN_WORDS.contains(id) { in_strings.contains(&name) } else { everywhere.contains(&name) }
     })
