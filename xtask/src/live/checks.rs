@@ -8,6 +8,8 @@ use super::sample::{ARGUMENT, Check, STATUS_LINE, TOKEN};
 
 const COMMAND_BODY: &str = "shortened to one sentence:";
 
+const IN_WORDS: &str = "<the arguments of this request>";
+
 impl Check {
     /// `Err` says what was seen instead.
     pub fn judge(self, agent: &Agent, run: &Evidence) -> Result<(), String> {
@@ -37,7 +39,8 @@ impl Check {
             Self::Rule => run.once("FIELD-NOTES-RULE"),
             Self::Skill => run.once(agent.skill_mark),
             Self::Subagent => require(run.most("Checks notes against the code") > 0, "in no request"),
-            Self::Command if agent.argument_in_place => {
+            // A copy that an agent without placeholders reads too has words in the placeholder's place.
+            Self::Command if agent.argument_in_place && run.most(&format!("{COMMAND_BODY} {IN_WORDS}")) == 0 => {
                 require(run.most(&format!("{COMMAND_BODY} {ARGUMENT}")) > 0, "no request has the argument in the body")
             }
             Self::Command => {
