@@ -141,7 +141,7 @@ pub(crate) fn apply(plugin: &mut Plugin, settings: &Settings, read_files: &BTree
         spare.extend(native::take_out(plugin));
         spare.extend(files_beside_the_pieces(plugin, read_files));
     }
-    let needed = reach::needed_files(plugin, &spare);
+    let needed = if spare.is_empty() { BTreeSet::new() } else { reach::needed_files(plugin, &spare) };
     plugin.files.retain(|path, _| !spare.contains(path) || needed.contains(path));
     list_chosen_in_manifest(plugin, unchosen.iter().any(|path| needed.contains(path)));
 }

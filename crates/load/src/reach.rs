@@ -13,7 +13,8 @@ const SCRIPT_ENDINGS: &[&str] = &["sh", "bash", "cmd", "bat", "ps1", "py", "js",
 ///
 /// A file of `spare` is not needed merely for lying in a skill's folder.
 pub(crate) fn needed_files(plugin: &Plugin, spare: &BTreeSet<String>) -> BTreeSet<String> {
-    let mut search = Search { files: &plugin.files, spare, found: BTreeSet::new(), unread: Vec::new() };
+    let names = plugin.files.keys().flat_map(|path| path.split('/')).chain([".", ".."]).collect();
+    let mut search = Search { files: &plugin.files, names, spare, found: BTreeSet::new(), unread: Vec::new() };
     for prompt in plugin.commands.iter().chain(&plugin.subagents).chain(&plugin.skills) {
         match &prompt.file {
             Some(file) => search.add(file.clone()),
@@ -57,6 +58,8 @@ fn texts_without_a_file(plugin: &Plugin) -> Vec<String> {
 
 struct Search<'a> {
     files: &'a Tree,
+    /// The name of every file and folder. Most words with a dot in them end in none of these.
+    names: BTreeSet<&'a str>,
     spare: &'a BTreeSet<String>,
     found: BTreeSet<String>,
     unread: Vec<String>,
@@ -109,6 +112,9 @@ impl Search<'_> {
         let words = text.split(is_separator).map(|word| word.trim_end_matches(['.', '!', '?']));
         let paths: BTreeSet<&str> = words.filter(|word| word.contains(['/', '.'])).collect();
         for word in paths {
+            if word.rsplit('/').find(|name| !name.is_empty()).is_some_and(|name| !self.names.contains(name)) {
+                continue;
+            }
             // `$ROOT/x` and `${ROOT}/x` count from some folder of the plugin too.
             let relative = word.strip_prefix('$').and_then(|rest| Some(rest.split_once('/')?.1)).unwrap_or(word);
             let mut base = folder;
