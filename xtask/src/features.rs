@@ -34,6 +34,10 @@ pub fn run(root: &Path) -> Result<()> {
         let chosen = harnesses.iter().filter(|harness| feature == "all" || feature == harness.name);
         let mut asked: BTreeSet<_> = chosen.flat_map(needs).collect();
         asked.extend(OPTIONAL.iter().filter(|(part, _)| *part == feature).map(|(part, _)| (*part).to_owned()));
+        if feature == "manifest" {
+            // The manifest and its lock are TOML files.
+            asked.insert("toml".to_owned());
+        }
         ensure!(found == asked, "the feature `{feature}` should bring {asked:?}, and brings {found:?}");
         println!("{feature}: compiles, and brings {} of the optional parts", found.len());
     }
