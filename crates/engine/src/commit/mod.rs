@@ -36,12 +36,12 @@ use files::Written;
 use writer::{sync_folders, temporary};
 
 /// Step 1. It touches nothing but our own folder, so the run can go on without a plugin that fails here.
-pub fn prepare(store: &Store, plan: &Plan, callbacks: &Callbacks) -> Result<(), (String, Error)> {
+pub fn prepare(store: &Store, plan: &Plan, callbacks: &Callbacks) -> Result<(), (String, Box<Error>)> {
     let writer = Writer(callbacks.fault_hook.as_ref());
     for plugin in &plan.plugins {
         if let Err(error) = prepare_plugin(store, writer, plugin) {
             discard_staged(store, plan);
-            return Err((plugin.name.clone(), error));
+            return Err((plugin.name.clone(), Box::new(error)));
         }
     }
     Ok(())

@@ -171,7 +171,7 @@ impl Run<'_> {
             };
             match planner.plan_all() {
                 Ok(planned) => return Ok(planned),
-                Err((name, error)) => self.leave_out(&name, error)?,
+                Err((name, error)) => self.leave_out(&name, *error)?,
             }
         }
     }
@@ -206,7 +206,7 @@ impl Run<'_> {
             let beside = Beside::plan(self.job, &self.world, self.intent, &self.resolution, &planned.plan)?;
             match commit::prepare(&self.world.store, &planned.plan, &self.job.callbacks) {
                 Ok(()) => break (planned, beside),
-                Err((name, error)) => self.leave_out(&name, error)?,
+                Err((name, error)) => self.leave_out(&name, *error)?,
             }
         };
 

@@ -52,14 +52,15 @@ pub fn context_for<'a>(world: &'a World, old: &'a Record, granted: &'a Granted) 
 
 impl Planner<'_> {
     /// An error names the plugin that could not be planned. It may have left traces in the world.
-    pub fn plan_all(mut self) -> Result<Planned, (String, Error)> {
+    pub fn plan_all(mut self) -> Result<Planned, (String, Box<Error>)> {
         let before: RecordsBefore = self.world.ledger.all().into_iter().map(|it| (it.name.clone(), it)).collect();
 
         let mut plugins = Vec::new();
         let mut workings = Vec::new();
         for (index, (name, granted)) in self.resolution.iter().enumerate() {
             let Ok(granted) = granted else { continue };
-            let (plan, worked) = self.plan_one(index, name, granted).map_err(|error| (name.clone(), error))?;
+            let planned = self.plan_one(index, name, granted);
+            let (plan, worked) = planned.map_err(|error| (name.clone(), Box::new(error)))?;
             plugins.push(plan);
             workings.push(worked);
         }
