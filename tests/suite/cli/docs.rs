@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use tackroom_tests::{read, write};
 
-use crate::shell::{Ran, Shell, TACKROOM};
+use crate::shell::Shell;
+#[cfg(unix)]
+use crate::shell::{Ran, TACKROOM};
 
 fn page(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs").join(name)
