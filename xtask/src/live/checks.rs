@@ -46,7 +46,9 @@ impl Check {
             Self::Command => {
                 let has_both = |request| count(request, COMMAND_BODY) > 0 && count(request, ARGUMENT) > 0;
                 require(traffic.requests.iter().any(has_both), "no request has both the body and the argument")?;
-                require(run.most("$ARGUMENTS") == 0, "a raw $ARGUMENTS reached the model")
+                // Only in the body: Kimi's own tool descriptions name the placeholder.
+                let raw = format!("{COMMAND_BODY} $ARGUMENTS");
+                require(run.most(&raw) == 0, "a raw $ARGUMENTS reached the model")
             }
             Self::StatusLine => require(run.outcome.output.contains(STATUS_LINE), "not on screen"),
             Self::Detect => {
