@@ -57,6 +57,8 @@ pub struct Agent {
     /// What this version cannot show, and why: at either scope, and in a project on top.
     pub limits: &'static [(Check, &'static str)],
     pub project_limits: &'static [(Check, &'static str)],
+    /// The same for the checks of the `rules` scenario, by name.
+    pub rule_limits: &'static [(&'static str, &'static str)],
 }
 
 #[derive(Clone, Copy)]
@@ -136,6 +138,7 @@ impl Agent {
         reads_other_homes: false,
         limits: &[],
         project_limits: &[],
+        rule_limits: &[],
     };
 
     pub fn harness(&self) -> &'static str {

@@ -31,6 +31,7 @@ static INFO: Info = Info::new("claude", "Claude Code")
     .limits(&[
         "A project's plugin loads only in a session that starts in the project's root.",
         "It ignores the `cwd` of an MCP server.",
+        "In 2.1.196, a deny rule does not stop a program that is called by its full path.",
     ]);
 
 const MCP: Mcp = Mcp::STANDARD.native(true).needs_cmd_shim(true).defaults(true).expands(&[

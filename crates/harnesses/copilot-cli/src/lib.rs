@@ -24,6 +24,7 @@ static INFO: Info = Info::new("copilot-cli", "GitHub Copilot CLI")
         "The keys of its tools `write_bash`, `write_powershell` and `str_replace_editor` were not checked.",
         "A command is a skill, and is not expanded under `-p`.",
         "A hook cannot refuse a prompt.",
+        "1.0.71 does not send a path rule. It lists the rule's file and paths, for the model to read.",
         "It does not read `.github/mcp.json` once the project has a `.mcp.json`; run `update` after adding one.",
     ]);
 

@@ -45,5 +45,9 @@ pub const CLAUDE: Agent = Agent {
     ..Agent::USUAL
 };
 
-pub const CLAUDE_FLOOR: Agent =
-    Agent { id: "claude-floor", package: Package::Npm(&["@anthropic-ai/claude-code@2.1.196"]), ..CLAUDE };
+pub const CLAUDE_FLOOR: Agent = Agent {
+    id: "claude-floor",
+    package: Package::Npm(&["@anthropic-ai/claude-code@2.1.196"]),
+    rule_limits: &[("full-path", "2.1.196 does not match its own deny rule to a program's full path")],
+    ..CLAUDE
+};

@@ -54,5 +54,6 @@ pub const COPILOT_FLOOR: Agent = Agent {
     id: "copilot-cli-floor",
     package: Package::Npm(&["@github/copilot@1.0.71"]),
     limits: &[(Check::Command, "1.0.71 expands no command: it asks the model to load the skill")],
+    rule_limits: &[("once", "1.0.71 sends no path rule: it lists the rule's file and paths for the model to read")],
     ..PLAIN
 };

@@ -71,6 +71,12 @@ pub fn play(world: &mut World, scope: Scope) -> Result<Cells> {
     cells.push(("absent", scoped(absent_at_first(&run))));
     cells.push(("once", run.once(SRC_RULE).into()));
     cells.push(("other path", scoped(require(run.most(LIB_RULE) == 0, "the rule for lib/ arrived"))));
+
+    for (name, verdict) in &mut cells {
+        if let Some((_, why)) = world.agent.rule_limits.iter().find(|(limited, _)| limited == name) {
+            *verdict = Verdict::NotApplicable((*why).to_owned());
+        }
+    }
     Ok(cells)
 }
 
