@@ -43,6 +43,6 @@ pub fn permission_event(protocol: &Protocol) -> Option<&'static Event> {
 /// The event at which a path rule reaches the model. If it cannot add context, the rule is the reason of a refusal.
 pub fn rule_event(protocol: &Protocol) -> Option<&'static Event> {
     let adding_context = |name| protocol.event(name).filter(|event| event.can.contains(&Can::Context));
-    let refusing = permission_event(protocol).filter(|_| protocol.shows_reason);
+    let refusing = if protocol.shows_reason { permission_event(protocol) } else { None };
     adding_context("PostToolUse").or(adding_context("PreToolUse")).or(refusing)
 }

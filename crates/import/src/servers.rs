@@ -143,7 +143,7 @@ impl Entry<'_> {
             entry.insert("env".to_owned(), Value::Object(env));
         }
 
-        let cwd = self.written["cwd"].as_str().filter(|_| self.dialect.cwd);
+        let cwd = if self.dialect.cwd { self.written["cwd"].as_str() } else { None };
         let cwd = cwd.map(|cwd| self.text(cwd, Field::Cwd)).transpose()?;
         Ok(Server { entry, cwd, secrets: BTreeMap::new() })
     }

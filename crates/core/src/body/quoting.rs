@@ -17,7 +17,10 @@ impl Quoting {
         let mut quoting = Self::Bare;
         let mut lines = command.split_inclusive('\n');
         while let Some(line) = lines.next() {
-            let Some(word) = quoting.read(line).filter(|_| line.ends_with('\n')) else { continue };
+            let Some(word) = quoting.read(line) else { continue };
+            if !line.ends_with('\n') {
+                continue;
+            }
             let end = word.trim_matches(['\'', '"', '\\']);
             if !lines.any(|line| line.trim() == end) {
                 return if end == word { Self::Double } else { Self::Verbatim(end.to_owned()) };

@@ -195,8 +195,11 @@ fn agreeing_to_copies(job: &Job, packages: &[Package]) -> Job {
     let mut job = job.clone();
     job.callbacks.consent = Some(Arc::new(move |reviews: &[Review]| {
         let fetched: Vec<_> = reviews.iter().filter(|review| !sources.contains(&review.source)).cloned().collect();
-        let answers = ask.as_ref().filter(|_| !fetched.is_empty()).map(|ask| ask(&fetched));
-        let mut answers = answers.unwrap_or_default().into_iter();
+        let answers = match &ask {
+            Some(ask) if !fetched.is_empty() => ask(&fetched),
+            _ => Vec::new(),
+        };
+        let mut answers = answers.into_iter();
         reviews.iter().map(|review| sources.contains(&review.source) || answers.next() == Some(true)).collect()
     }));
     job

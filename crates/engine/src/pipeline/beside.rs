@@ -93,7 +93,9 @@ impl Beside {
         }
 
         #[cfg(feature = "manifest")]
-        if let Some(root) = world.store.project().filter(|_| !self.untracked.is_empty()) {
+        if let Some(root) = world.store.project()
+            && !self.untracked.is_empty()
+        {
             vcs::untrack(root, &self.untracked, &job.git());
         }
         Ok(())

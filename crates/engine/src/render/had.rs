@@ -12,7 +12,7 @@ impl Renderer<'_> {
         let mut by_place: BTreeMap<&Path, Vec<String>> = BTreeMap::new();
         for had in target.has.iter().filter(|had| target.takes(had.surface)) {
             let is_in_a_folder = matches!(had.surface, Surface::Skills | Surface::Commands | Surface::Subagents);
-            let place = had.file.parent().filter(|_| is_in_a_folder).unwrap_or(&had.file);
+            let place = if is_in_a_folder { had.file.parent().unwrap_or(&had.file) } else { &had.file };
             by_place.entry(place).or_default().push(label(had));
         }
 

@@ -33,9 +33,12 @@ impl Renderer<'_> {
     /// The names for a text that all of `readers` get. Where they differ, it takes one that a model can follow.
     pub(super) fn names_for(&self, readers: &[usize], text: &str) -> Cow<'_, Names> {
         let plugin = self.input.plugin;
-        let Some((first, others)) = readers.split_first().filter(|_| body::has_own_names(plugin, text)) else {
+        let Some((first, others)) = readers.split_first() else {
             return Cow::Owned(Names::default());
         };
+        if !body::has_own_names(plugin, text) {
+            return Cow::Owned(Names::default());
+        }
 
         let mut shared = Cow::Borrowed(self.names_in(*first));
         for other in others {

@@ -75,7 +75,10 @@ impl Renderer<'_> {
 
     /// A Markdown file beside a skill, if its paths or names must change.
     fn rewritten(&self, candidate: &Candidate<'_>, path: &str) -> Option<Draft> {
-        let text = self.input.plugin.side_texts.get(path).filter(|_| path.ends_with(".md"))?;
+        if !path.ends_with(".md") {
+            return None;
+        }
+        let text = self.input.plugin.side_texts.get(path)?;
         let names = self.names_for(&candidate.readers, text);
         let link_folder = Some(path.rsplit_once('/').map_or("", |(folder, _)| folder));
         let rewritten = Source { link_folder, ..self.source(&names, candidate.prompt) }.plain(text);
